@@ -44,7 +44,7 @@ func (s scope) contract(r role) contract {
 		switch {
 		case ref.name == TaskArtifact:
 			s.errorf(ref.at, "Cannot produce this", "artifact.task is present from the start. Remove it from \"produces\".")
-		case artifact.Typed() && r.agent == nil:
+		case artifact.Typed() && r.agent == nil && len(r.step.Blocks) == 0:
 			s.errorf(ref.at, "Cannot produce this", "artifact.%s is a typed value, which comes from an agent's answer. Give the step an agent, or make the artifact a path.", ref.name)
 		}
 		for _, path := range artifact.Paths {
@@ -85,11 +85,21 @@ func (s scope) agent(r role) *Agent {
 	return agent
 }
 
+// agentOnly lists the attributes of a step that mean nothing without an agent.
+var agentOnly = []string{"mode", "model", "executor", "prompt", "stall_timeout", "fix_only"}
+
 // stepRole finds who does a step. If that cannot be told, ok is false.
 func (s scope) stepRole(step *lang.Block) (r role, ok bool) {
 	agentAttr, run := step.Attr("agent"), step.Attr("run")
 	r = role{step: step, agent: s.referenced(agentAttr, "agent")}
 	switch {
+	case len(step.Blocks) > 1 || len(step.Blocks) == 1 && cmp.Or(agentAttr, run) != nil:
+		s.errorf(step.Blocks[len(step.Blocks)-1].DefRange, "Misplaced block", "%s already has work to do. Keep one of \"agent\", \"run\" and use, or make two steps.", step.Address())
+		return r, false
+	case len(step.Blocks) == 1:
+		s.refuseAttrs(step, "an agent", agentOnly...)
+		s.refuseAttrs(step, "\"run\"", "stdin", "env")
+		return r, true
 	case agentAttr == nil && run == nil:
 		s.errorf(step.DefRange, "Step does nothing", "%s needs \"agent\" or \"run\".", step.Address())
 		return r, false
@@ -97,7 +107,7 @@ func (s scope) stepRole(step *lang.Block) (r role, ok bool) {
 		s.errorf(run.NameRange, "Misplaced attribute", "%s has both \"agent\" and \"run\". Keep one, or make two steps.", step.Address())
 		return r, false
 	case run != nil:
-		s.refuseAttrs(step, "an agent", "mode", "model", "executor", "prompt", "stall_timeout")
+		s.refuseAttrs(step, "an agent", agentOnly...)
 		return r, true
 	default:
 		s.refuseAttrs(step, "\"run\"", "stdin", "produces")

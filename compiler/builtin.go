@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/conductor/conductor/compiler/expr"
@@ -12,7 +13,7 @@ import (
 	"github.com/conductor/conductor/lang"
 )
 
-// Builtin is a use of a check that the engine carries out itself.
+// Builtin is a use of a check or step that the engine carries out itself.
 type Builtin struct {
 	Kind    string
 	Timeout time.Duration
@@ -81,6 +82,28 @@ func (s setting) finish(value cty.Value) (cty.Value, error) {
 		}
 	}
 	return value, nil
+}
+
+// builtinStep reads the use block of a step. It returns nil after an error.
+func (s scope) builtinStep(step *lang.Block) *Command {
+	block := step.Blocks[0]
+	form := s.formOf(block)
+	if form.builtin == nil {
+		return nil
+	}
+	output := form.builtin.Output
+	for _, ref := range s.vertex.contract.produces {
+		switch artifact := s.artifacts[ref.name]; {
+		case !artifact.Typed():
+		case output == cty.NilType:
+			s.errorf(ref.at, "Cannot produce this", "artifact.%s is a typed value, and %q gives none. Remove it from \"produces\".", ref.name, block.Name)
+		case !artifact.Type.Equals(output):
+			s.errorf(ref.at, "Cannot produce this", "%q gives a value of type %s. Give artifact.%s that type.", block.Name, typeexpr.TypeString(output), ref.name)
+		}
+	}
+	builtin := s.builtin(block, form)
+	builtin.Timeout = s.duration(step.Attr("timeout"), defaultTimeout)
+	return &Command{Builtin: builtin}
 }
 
 func (s scope) builtin(block *lang.Block, form *checkForm) *Builtin {

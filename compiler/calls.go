@@ -33,8 +33,10 @@ func countCalls(nodes []*Node) (calls Calls) {
 	}
 	calls.Most = rejudging
 	for _, node := range nodes {
-		calls.Least += min(1, worst(node))
-		calls.Most += worst(node)
+		if !node.FixOnly {
+			calls.Least += min(1, worst(node))
+			calls.Most += worst(node)
+		}
 		cycle := rejudging
 		if node.Gate != nil && (node.Gate.Mode != Blocking || node.Gate.Covers == nil) {
 			cycle += worst(node)

@@ -2,7 +2,8 @@ package compiler
 
 import (
 	"fmt"
-	"slices"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/conductor/conductor/lang"
 )
@@ -36,10 +37,15 @@ func (s scope) formOf(block *lang.Block) *checkForm {
 	form := &checkForm{runTime: runTimeAttrsOf(block)}
 	s.checkForms[block] = form
 	switch run, use := block.Attr("run"), block.Attr("use"); {
+	case block.Schema.Type == "use":
+		if form.builtin = s.builtinSchema(block.Name, block.NameRange, true); form.builtin != nil {
+			s.readSettings(block, form)
+		}
 	case run != nil && use != nil:
 		s.errorf(use.NameRange, "Misplaced attribute", "%s has both \"run\" and \"use\". Keep one, or make two checks.", block.Address())
+	case s.unreadable(use):
 	case use != nil:
-		if form.builtin = s.checkSchema(use); form.builtin != nil {
+		if form.builtin = s.builtinSchema(s.str(use), use.Expr.Range(), false); form.builtin != nil {
 			s.readSettings(block, form)
 		}
 	default:
@@ -65,27 +71,33 @@ func (s scope) checkCommandAttrs(block *lang.Block) {
 	}
 }
 
-// checkSchema returns nil after an error.
-func (s scope) checkSchema(use *lang.Attr) *CheckSchema {
-	kind := s.str(use)
+// builtinSchema finds a built-in check or step, and returns nil after an error.
+func (s scope) builtinSchema(kind string, at hcl.Range, step bool) *CheckSchema {
 	var kinds []string
-	for _, schema := range s.catalog.Checks {
-		kinds = append(kinds, schema.Kind)
+	for i, schema := range s.catalog.Checks {
+		if schema.Step != step {
+			continue
+		}
+		if kinds = append(kinds, schema.Kind); schema.Kind == kind {
+			return &s.catalog.Checks[i]
+		}
 	}
-	if at := slices.Index(kinds, kind); at >= 0 {
-		return &s.catalog.Checks[at]
-	}
-	if !s.unreadable(use) {
-		s.errorf(use.Expr.Range(), "Unknown built-in check", "There is no built-in check called %q. %s", kind, lang.Suggest(kind, kinds))
-	}
+	s.errorf(at, "Unknown built-in "+builtinNoun(step), "There is no built-in %s called %q. %s", builtinNoun(step), kind, lang.Suggest(kind, kinds))
 	return nil
 }
 
+func builtinNoun(step bool) string {
+	if step {
+		return "step"
+	}
+	return "check"
+}
+
 func (s scope) readSettings(block *lang.Block, form *checkForm) {
-	if env := block.Attr("env"); env != nil {
+	if env := block.Attr("env"); env != nil && env.Schema != nil {
 		s.errorf(env.NameRange, "Misplaced attribute", "\"env\" is only for a check with \"run\". Remove it.")
 	}
-	s.checkSettingNames(block, fmt.Sprintf("The built-in check %q", form.builtin.Kind), form.builtin.Settings)
+	s.checkSettingNames(block, fmt.Sprintf("The built-in %s %q", builtinNoun(form.builtin.Step), form.builtin.Kind), form.builtin.Settings)
 	form.settings = map[string][]*lang.Attr{}
 	for _, setting := range form.builtin.Settings {
 		layers := block.Attr(setting.Name).History()

@@ -112,6 +112,7 @@ func (s scope) resolve() {
 	s.resolveSandbox()
 	s.resolveArtifacts()
 	s.resolveExecutors()
+	s.resolveModels()
 	s.resolveIntent()
 	s.resolveSignals()
 	s.resolveLifecycle()

@@ -90,8 +90,11 @@ func (e Env) Eval(answers expr.Answers) ([]string, error) {
 	return entries, nil
 }
 
-// Command is a program to run in a worktree.
+// Command is a program to run in a worktree, or for a step a built-in one.
 type Command struct {
+	// Builtin stands in place of all the rest.
+	Builtin *Builtin
+
 	run     deferred
 	Env     Env
 	Stdin   Text
@@ -124,6 +127,9 @@ var plainWord = regexp.MustCompile(`^[\w./=:@%+,-]+$`)
 func (c *Command) String() string {
 	if c == nil {
 		return ""
+	}
+	if c.Builtin != nil {
+		return c.Builtin.Kind
 	}
 	if !c.run.known {
 		return c.run.source

@@ -3,6 +3,7 @@ package compiler
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -41,7 +42,7 @@ func (s scope) executorSchema(kind string) *ExecutorSchema {
 }
 
 func (s scope) executor(block *lang.Block) *Executor {
-	executor := &Executor{Name: block.Name}
+	executor := &Executor{Name: block.Name, Description: s.str(block.Attr("description")), Aliases: map[string]string{}}
 	kind := block.Attr("kind")
 	if kind != nil {
 		executor.Kind = s.str(kind)
@@ -53,6 +54,12 @@ func (s scope) executor(block *lang.Block) *Executor {
 	case schema != nil:
 		executor.Scripted = schema.Scripted
 		executor.Settings = s.executorSettings(block, schema)
+		maps.Copy(executor.Aliases, schema.Aliases)
+		if given := s.merged(block.Attr("models"), nil); isMap(given) {
+			for asked, own := range given.AsValueMap() {
+				executor.Aliases[asked] = own.AsString()
+			}
+		}
 	case kind == nil:
 		s.errorf(block.DefRange, "Missing attribute", "%s needs \"kind\". %s", block.Address(), lang.Suggest("", s.executorKinds()))
 	case !s.unreadable(kind):

@@ -24,6 +24,7 @@ func (n *Node) Fingerprint() [sha256.Size]byte {
 	if n.Within != nil {
 		fmt.Fprintf(hash, "within %q\n", n.Within.ID)
 	}
+	fmt.Fprintln(hash, n.FixOnly)
 	n.Message.describe(hash)
 	n.Command.describe(hash)
 	for _, input := range n.Inputs {
@@ -64,6 +65,7 @@ func describeDefaults(w io.Writer, defaults *typeexpr.Defaults) {
 
 func (c *Command) describe(w io.Writer) {
 	if c != nil {
+		c.Builtin.describe(w)
 		c.run.describe(w)
 		c.Stdin.describe(w)
 		c.Env.describe(w)

@@ -108,7 +108,7 @@ func (s scope) findNode(f *flow, kind, name string, at hcl.Range) *vertex {
 
 // runTimeAttrs lists the attributes that are evaluated when the vertex runs.
 func (s scope) runTimeAttrs(v *vertex) (attrs []*lang.Attr) {
-	for _, check := range v.gate.All("check") {
+	for _, check := range append(v.gate.All("check"), v.block.All("use")...) {
 		attrs = append(attrs, s.formOf(check).runTime...)
 	}
 	for _, check := range v.borrowed {

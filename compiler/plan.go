@@ -26,6 +26,8 @@ type Plan struct {
 	Shaper    *Agent
 	Notifiers []Notifier
 	Executors map[string]*Executor
+	// Models is the price table.
+	Models Models
 	// Tiers run from the lowest to the highest.
 	Tiers []*Tier
 }
@@ -37,11 +39,11 @@ type Repo struct {
 	Description string
 	Path        string
 	Base        string
-	// Setup, Test and TestReport are nil when the policy does not give them.
-	Setup, Test, TestReport *Command
-	Ignore                  []string
-	Copy                    []string
-	Squash                  bool
+	// The commands are nil when the policy does not give them.
+	Setup, Test, TestReport, Start *Command
+	Ignore                         []string
+	Copy                           []string
+	Squash                         bool
 	// CommitMessage and BranchName are patterns, with their defaults filled in.
 	CommitMessage, BranchName Pattern
 	CommitStyle               string
@@ -161,6 +163,8 @@ type Node struct {
 	// Writes is nil for a read-only node, and for a fan-out.
 	Writes  *glob.Set
 	Retries int
+	// FixOnly marks a step that has no work until some is sent back to it.
+	FixOnly bool
 
 	Gate *Gate
 	Each *Each

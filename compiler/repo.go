@@ -33,6 +33,7 @@ func (s scope) repo(block *lang.Block) *Repo {
 		Base:          s.str(block.Attr("base")),
 		Setup:         s.command(block, "setup"),
 		Test:          s.command(block, "test"),
+		Start:         s.command(block, "start"),
 		TestReport:    s.command(block, "test_report"),
 		Ignore:        s.strs(block.Attr("ignore")),
 		Copy:          s.strs(block.Attr("copy")),

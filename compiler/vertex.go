@@ -40,10 +40,17 @@ func (s scope) checkStep() {
 	v.Description = s.str(v.block.Attr("description"))
 	v.Retries = s.count(v.block.Attr("retries"), 0, defaultRetries)
 	s.checkInputs()
-	if v.role.agent != nil {
+	switch {
+	case v.role.agent != nil:
 		v.Agent = s.agent(v.role)
-	} else {
+	case len(v.block.Blocks) > 0:
+		v.Command = s.builtinStep(v.block)
+	default:
 		v.Command = s.command(v.block, "run")
+	}
+	fixOnly := v.block.Attr("fix_only")
+	if v.FixOnly = s.flag(fixOnly); v.FixOnly && slices.ContainsFunc(v.Produces, func(a *Artifact) bool { return !a.IsChange() }) {
+		s.errorf(fixOnly.NameRange, "Cannot produce this", "%s may never be called, so it cannot promise a value or a file. Give it a mode that produces neither.", v.ID)
 	}
 }
 

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 
 	"github.com/zclconf/go-cty/cty"
@@ -9,11 +10,12 @@ import (
 	"github.com/conductor/conductor/compiler"
 )
 
-// CheckKind is a check that the engine carries out itself, with no model.
+// CheckKind is a check, or a step, that the engine carries out itself, with no model.
 type CheckKind struct {
 	Schema compiler.CheckSchema
 	// Run passes unless a finding fails. An error says that it could not tell, which
-	// makes the gate inconclusive.
+	// makes the gate inconclusive. What a step leaves in the worktree is committed, as
+	// a command's changes are, and its findings are not read.
 	Run func(ctx context.Context, request CheckRequest) (CheckReport, error)
 }
 
@@ -24,16 +26,24 @@ type CheckRequest struct {
 	// Base is the commit that the work under review started from, and Head the one
 	// to judge. The worktree starts at Head.
 	Base, Head string
-	// Test is the repository's test command and TestReport its `test_report`, as
-	// argv. Either may be nil.
-	Test, TestReport []string
-	Bench            Workbench
+	// The repository's commands, as argv. Each may be nil.
+	Test, TestReport, Start []string
+	// ContextWindows has, for each agent of the tier, the tokens that it can read at once.
+	ContextWindows map[string]int
+	// RunDir is the run's folder, for reports to be kept in.
+	RunDir string
+	Bench  Workbench
 }
 
 // CheckReport is what a built-in check found.
 type CheckReport struct {
 	Findings []Finding
 	Proofs   []Proof
+
+	// The rest is for steps. Output is JSON of the type in the kind's schema.
+	Summary      string
+	Output       json.RawMessage
+	Requirements []Requirement
 }
 
 // Proof ties a criterion to the tests that the engine saw pass.
@@ -43,8 +53,8 @@ type Proof struct {
 	Tests     []string `json:"tests"`
 }
 
-// Workbench is a worktree that is set up, and whose changes are thrown away. It is
-// for one goroutine.
+// Workbench is a worktree that is set up, and whose changes are thrown away unless
+// a step made them. It is for one goroutine.
 type Workbench interface {
 	Dir() string
 	// Git runs a git command that changes nothing, and returns what it printed, less

@@ -24,6 +24,9 @@ type ExecutorKind struct {
 	// Billing says in a few words how calls will be paid for, given the settings
 	// and the environment. It is quick, offline and starts no program. It may be nil.
 	Billing func(settings cty.Value) string
+	// Present reports whether the kind's usual program seems to be installed and
+	// logged in. It is quick, offline and starts no program. It may be nil.
+	Present func() bool
 	// Credentials names the environment variables that hold this executor's own
 	// login, given the settings and the environment. Its agents keep them; other
 	// agents and commands do not. It may be nil.
@@ -43,7 +46,7 @@ type Request struct {
 	// Node is an id such as "step.plan" or "each.task[a].gate.review", or ShaperNode or ClassifierNode.
 	Node  string
 	Agent string
-	// Model is empty when the policy leaves the choice to the executor.
+	// Model is as the executor names it. It is empty when the policy leaves the choice to the executor.
 	Model string
 	// Attempt counts the node's starts, from 1.
 	Attempt int
@@ -87,6 +90,35 @@ type Reply struct {
 	Answer json.RawMessage
 	// CostUSD is nil when the cost is not known, which is not the same as free.
 	CostUSD *float64
+	// Usage is for an executor that learns of tokens and of no cost. The engine
+	// prices it.
+	Usage []Usage
+}
+
+// Usage counts the tokens that one model took and gave.
+type Usage struct {
+	Model string `json:"model"`
+	// Input leaves out CachedInput, and Output includes reasoning.
+	Input       int `json:"input_tokens"`
+	CachedInput int `json:"cached_input_tokens,omitempty"`
+	Output      int `json:"output_tokens"`
+}
+
+// Cost is nil unless the executor gave it, or the table prices every model used.
+func (r Reply) Cost(table compiler.Models) *float64 {
+	if r.CostUSD != nil || len(r.Usage) == 0 {
+		return r.CostUSD
+	}
+	const tokensPriced = 1e6
+	total := 0.0
+	for _, used := range r.Usage {
+		price := table.Find(used.Model).Price
+		if price == nil || min(used.Input, used.CachedInput, used.Output) < 0 {
+			return nil
+		}
+		total += (float64(used.Input)*price.Input + float64(used.CachedInput)*price.CachedInput + float64(used.Output)*price.Output) / tokensPriced
+	}
+	return &total
 }
 
 // NeedsPersonError is a failure that another attempt cannot mend, such as a lost

@@ -9,6 +9,19 @@ type Finding struct {
 	Path     string   `json:"path,omitempty"`
 	Line     int      `json:"line,omitempty"`
 	Message  string   `json:"message"`
+
+	// The rest is set only on a panel's findings. Votes counts the members that
+	// raised it, and RaisedBy names them.
+	Votes    int    `json:"votes,omitempty"`
+	RaisedBy string `json:"raised_by,omitempty"`
+	// Unconfirmed marks one that has no majority. It is kept for a person, and fails no gate.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+}
+
+// Ballot is what one member of a panel found.
+type Ballot struct {
+	Member   string
+	Findings []Finding
 }
 
 // Severity ranks a finding.

@@ -124,7 +124,7 @@ func (s *State) arrive(node *Node, start Rev) {
 		}
 		node.Decision, node.begun = nil, true
 		node.wait(ForApproval, cmp.Or(message, "Go on?"))
-	case node.Agent != nil:
+	case node.Agent != nil && (!node.FixOnly || node.Fixing() || node.task.note != ""):
 		s.enqueue(node, CallAgent)
 	case node.Command != nil:
 		s.enqueue(node, RunCommand)

@@ -121,6 +121,7 @@ type Result struct {
 	Program string `json:"program,omitempty"`
 	// CostUSD is nil for a call of unknown cost.
 	CostUSD       *float64                   `json:"cost_usd,omitempty"`
+	Usage         []runtime.Usage            `json:"usage,omitempty"`
 	Outputs       map[string]json.RawMessage `json:"outputs,omitempty"`
 	Summary       string                     `json:"summary,omitempty"`
 	NotApplicable string                     `json:"not_applicable,omitempty"`
@@ -128,9 +129,10 @@ type Result struct {
 	// Concerns are changes in Rev that a person must accept before they count.
 	Concerns []Concern `json:"concerns,omitempty"`
 
-	Checks   []CheckResult     `json:"checks,omitempty"`
-	Findings []runtime.Finding `json:"findings,omitempty"`
-	Proofs   []runtime.Proof   `json:"proofs,omitempty"`
+	Checks       []CheckResult         `json:"checks,omitempty"`
+	Findings     []runtime.Finding     `json:"findings,omitempty"`
+	Proofs       []runtime.Proof       `json:"proofs,omitempty"`
+	Requirements []runtime.Requirement `json:"requirements,omitempty"`
 	// CoversChanged says that a path the gate covers changed since its judge looked.
 	CoversChanged bool `json:"covers_changed,omitempty"`
 

@@ -24,6 +24,7 @@ type Job struct {
 	// this job is due.
 	DependsOn int
 	Node      *compiler.Node
+	Tier      *compiler.Tier
 	Work      Work
 	Attempt   int
 	// After names the nodes that it follows.
@@ -70,7 +71,7 @@ type Command struct {
 	Env     []string
 	Stdin   string
 	Timeout time.Duration
-	// Builtin is the kind of a built-in check, which has Settings in place of Argv.
+	// Builtin is the kind of a built-in check or step, which has Settings in place of Argv.
 	Builtin  string
 	Settings cty.Value
 	// HardLimit is the text of the hard limit that a check enforces.
@@ -118,7 +119,7 @@ func (s *State) Job(started Event) Job {
 	node := s.byID[started.Node]
 	l := node.line
 	job := Job{
-		Serial: s.Events, DependsOn: node.readyAfter, Node: node.Node, Work: node.Work, Attempt: node.Attempts,
+		Serial: s.Events, DependsOn: node.readyAfter, Node: node.Node, Tier: s.Tier, Work: node.Work, Attempt: node.Attempts,
 		Repo: l.Repo, Item: l.Item, Base: l.Base, Start: node.at.Rev,
 	}
 	if l.HasBranch() {
@@ -156,19 +157,18 @@ func (s *State) Job(started Event) Job {
 	return job
 }
 
-func evaluateCheck(check compiler.Check, answers expr.Answers) (command Command, err error) {
-	if builtin := check.Builtin; builtin != nil {
-		command = Command{Name: check.Name, Display: builtin.Kind, Builtin: builtin.Kind, Timeout: builtin.Timeout}
-		command.Settings, err = builtin.Settings(answers)
-	} else {
-		command, err = Evaluate(check.Name, check.Command, answers)
-	}
+func evaluateCheck(check compiler.Check, answers expr.Answers) (Command, error) {
+	command, err := Evaluate(check.Name, cmp.Or(check.Command, &compiler.Command{Builtin: check.Builtin}), answers)
 	command.HardLimit = check.HardLimit
 	return command, err
 }
 
 // Evaluate fills in a command's expressions.
 func Evaluate(name string, command *compiler.Command, answers expr.Answers) (Command, error) {
+	if builtin := command.Builtin; builtin != nil {
+		settings, err := builtin.Settings(answers)
+		return Command{Name: name, Display: builtin.Kind, Builtin: builtin.Kind, Settings: settings, Timeout: builtin.Timeout}, err
+	}
 	argv, argvErr := command.Argv(answers)
 	env, envErr := command.Env.Eval(answers)
 	stdin, stdinErr := command.Stdin.Eval(answers)
@@ -179,11 +179,12 @@ func Evaluate(name string, command *compiler.Command, answers expr.Answers) (Com
 // ModelOf returns the model that a node's agent is about to be asked for, or "" if
 // that is left to the executor.
 func (s *State) ModelOf(node *Node) (string, error) {
-	model, err := node.Agent.Model.Eval(s.answers(node.line))
-	if s.Plan.Executors[node.Executor].Kind != node.Agent.Executor.Kind { // another kind of executor has other models
-		return "", err
+	asked, err := node.Agent.Model.Eval(s.answers(node.line))
+	executor := s.Plan.Executors[node.Executor]
+	if executor.Kind != node.Agent.Executor.Kind { // another kind of executor has other models
+		return executor.Aliases[asked], err
 	}
-	return model, err
+	return executor.ModelName(asked), err
 }
 
 func (s *State) call(node *Node) (*Call, error) {

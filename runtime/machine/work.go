@@ -141,6 +141,9 @@ func (s *State) stepEnded(node *Node, result *Result) {
 	if result.Rev != nil {
 		s.move(node, *result.Rev)
 	}
+	if result.Requirements != nil {
+		s.Requirements = result.Requirements
+	}
 	if node.task.kind == fix {
 		node.line.fixes++
 	}

@@ -2,8 +2,10 @@ package worker
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
@@ -12,7 +14,7 @@ import (
 	"github.com/conductor/conductor/runtime/workspace"
 )
 
-// builtin runs a check of the engine's own, and leaves the worktree as it found it.
+// builtin runs a check or step of the engine's own, and leaves the worktree at the job's commit.
 func (w *Worker) builtin(ctx context.Context, job machine.Job, tree *workspace.Tree, check machine.Command) (report runtime.CheckReport, err error) {
 	argv := func(command *compiler.Command) []string {
 		if command == nil {
@@ -26,7 +28,8 @@ func (w *Worker) builtin(ctx context.Context, job machine.Job, tree *workspace.T
 	bench := &workbench{w: w, job: job, tree: tree}
 	report, err = w.Checks[check.Builtin].Run(ctx, runtime.CheckRequest{
 		Settings: check.Settings, Base: job.Base.Commit, Head: job.Start.Commit,
-		Test: argv(job.Repo.Test), TestReport: argv(job.Repo.TestReport), Bench: bench,
+		Test: argv(job.Repo.Test), TestReport: argv(job.Repo.TestReport), Start: argv(job.Repo.Start),
+		ContextWindows: w.Plan.ContextWindows(job.Tier), RunDir: filepath.Dir(w.LogDir), Bench: bench,
 	})
 	if bench.moved && err == nil {
 		err = bench.CheckOut(ctx, job.Start.Commit)
@@ -35,6 +38,25 @@ func (w *Worker) builtin(ctx context.Context, job machine.Job, tree *workspace.T
 		report.Findings[i].Message = w.Secrets.String(fmt.Sprintf("check %s: %s", check.Name, report.Findings[i].Message))
 	}
 	return report, err
+}
+
+// builtinStep gives the step's output to each typed artifact that it produces.
+func (w *Worker) builtinStep(ctx context.Context, job machine.Job, tree *workspace.Tree, result *machine.Result) error {
+	report, err := w.builtin(ctx, job, tree, job.Commands[0])
+	if err != nil {
+		return err
+	}
+	result.Summary, result.Requirements = w.Secrets.String(report.Summary), report.Requirements
+	for _, artifact := range job.Node.Produces {
+		if !artifact.Typed() {
+			continue
+		}
+		if result.Outputs == nil {
+			result.Outputs = map[string]json.RawMessage{}
+		}
+		result.Outputs[artifact.Name] = w.Secrets.JSON(report.Output)
+	}
+	return nil
 }
 
 // workbench implements runtime.Workbench.
@@ -52,7 +74,7 @@ func (b *workbench) Git(ctx context.Context, args ...string) (string, error) {
 }
 
 func (b *workbench) CheckOut(ctx context.Context, commit string, fromHead ...string) error {
-	b.moved = true
+	b.moved = commit != b.job.Start.Commit || len(fromHead) > 0
 	rev, err := b.w.Repo.Resolve(ctx, commit)
 	if err != nil {
 		return err

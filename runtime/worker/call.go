@@ -54,7 +54,7 @@ func (w *Worker) call(ctx context.Context, job machine.Job, tree *workspace.Tree
 	}
 	began, program := time.Now(), ProgramDigest(call.Executor, w.Place.PolicyDir)
 	reply, err := executor.Call(ctx, request)
-	result.Model, result.Program, result.CostUSD = call.Model, program, reply.CostUSD
+	result.Model, result.Program, result.CostUSD, result.Usage = call.Model, program, reply.Cost(w.Plan.Models), reply.Usage
 	return w.Secrets.JSON(reply.Answer), errors.Join(err, needsPerson(tree.NoteAgent(began)))
 }
 

@@ -62,7 +62,7 @@ func (w *Worker) askEarly(ctx context.Context, node string, agent *compiler.Agen
 	if err := errors.Join(promptErr, modelErr, settingErr); err != nil {
 		return err
 	}
-	call.Prompts, call.Model = []string{prompt}, model
+	call.Prompts, call.Model = []string{prompt}, agent.Executor.ModelName(model)
 	reason := "the budget is spent"
 	for attempt := 0; attempt < earlyAttempts && spend.USD < budget.USD && spend.Calls < budget.Calls; attempt++ {
 		spend.Calls++

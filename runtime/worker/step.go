@@ -17,7 +17,7 @@ import (
 
 func (w *Worker) step(ctx context.Context, job machine.Job, result *machine.Result) error {
 	use := workspace.Write
-	if job.Node.Writes == nil && job.Node.Agent != nil {
+	if job.Node.Writes == nil && (job.Node.Agent != nil || job.Node.Command.Builtin != nil) {
 		use = workspace.Inspect
 	} else if job.Node.Writes == nil {
 		use = workspace.Share
@@ -29,10 +29,13 @@ func (w *Worker) step(ctx context.Context, job machine.Job, result *machine.Resu
 	defer w.Pool.Release(tree)
 
 	trespass, err := w.supervise(ctx, job, tree, func() error {
-		if job.Node.Agent == nil {
-			return w.run(ctx, job, tree, job.Commands[0])
+		switch {
+		case job.Node.Agent != nil:
+			return w.ask(ctx, job, tree, result)
+		case job.Node.Command.Builtin != nil:
+			return w.builtinStep(ctx, job, tree, result)
 		}
-		return w.ask(ctx, job, tree, result)
+		return w.run(ctx, job, tree, job.Commands[0])
 	})
 	if use == workspace.Write {
 		err = w.keep(ctx, job, tree, result, err)

@@ -85,7 +85,7 @@ func (w *Worker) Do(ctx context.Context, job machine.Job) *machine.Result {
 		result.CostUSD = new(0.0) // until an executor is called, nothing is spent
 	}
 	if err := w.perform(ctx, job, result); err != nil {
-		*result = machine.Result{Failure: w.failure(ctx, err), Saved: result.Saved, CostUSD: result.CostUSD, Model: result.Model, Program: result.Program}
+		*result = machine.Result{Failure: w.failure(ctx, err), Saved: result.Saved, CostUSD: result.CostUSD, Usage: result.Usage, Model: result.Model, Program: result.Program}
 	}
 	w.Log.Debug("job ends", "node", job.Node.ID, "work", job.Work, "failure", result.Failure)
 	return result

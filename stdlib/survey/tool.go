@@ -1,0 +1,6 @@
+package survey
+
+// Tool is a program that a domain runs.
+type Tool struct {
+	Name string
+}
