@@ -1,0 +1,23 @@
+package survey
+
+// The tools that domains run, at the versions that they are tested with.
+var (
+	Deadcode = Tool{Name: "deadcode", Version: "0.53.0", Go: "golang.org/x/tools/cmd/deadcode"}
+	Knip     = Tool{Name: "knip", Version: "6.56.0", NPM: "knip"}
+	Deptry   = Tool{Name: "deptry", Version: "0.23.0", PyPI: "deptry", Conda: "deptry"}
+	Vulture  = Tool{Name: "vulture", Version: "2.15", PyPI: "vulture", Conda: "vulture"}
+	Chromium = Tool{
+		Name: "chromium", Aliases: []string{"chromium-browser", "google-chrome", "google-chrome-stable", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"},
+		Manual: "install Chromium or Chrome, as with: apt-get install chromium",
+	}
+
+	Gosec      = Tool{Name: "gosec", Version: "2.30.0", Go: "github.com/securego/gosec/v2/cmd/gosec"}
+	Oxlint     = Tool{Name: "oxlint", Version: "1.100.0", NPM: "oxlint"}
+	Ruff       = Tool{Name: "ruff", Version: "0.16.9", PyPI: "ruff", Conda: "ruff"}
+	OSVScanner = Tool{Name: "osv-scanner", Version: "2.2.2", Go: "github.com/google/osv-scanner/v2/cmd/osv-scanner", Conda: "osv-scanner"}
+)
+
+// Tools lists them all.
+func Tools() []Tool {
+	return []Tool{Deadcode, Knip, Deptry, Vulture, Chromium, Gosec, Oxlint, Ruff, OSVScanner}
+}

@@ -1,0 +1,21 @@
+// Package tooltest is for tests that run real tools.
+package tooltest
+
+import (
+	"os"
+	"testing"
+
+	"github.com/conductor/conductor/stdlib/survey"
+)
+
+// Need skips the test if a tool is missing, or fails it where CI is set.
+func Need(t *testing.T, tools ...survey.Tool) {
+	t.Helper()
+	for _, tool := range tools {
+		if _, err := tool.Find(); err != nil && os.Getenv("CI") != "" {
+			t.Fatal(err)
+		} else if err != nil {
+			t.Skipf("%v; %s", err, tool.Remedy())
+		}
+	}
+}
