@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/store"
 )
 
@@ -98,4 +99,21 @@ func (p *Project) RunTool(ctx context.Context, tool Tool, args, env []string, st
 		return fmt.Errorf("%s: %w", tool.Name, err)
 	}
 	return nil
+}
+
+// Need describes the tool, as it is now, for a runtime.CheckKind.
+func (t Tool) Need() runtime.Need {
+	need := runtime.Need{Name: t.Name, Version: t.Version}
+	if need.Path, _ = t.Find(); need.Path != "" {
+		return need
+	}
+	if need.Remedy = t.Remedy(); t.Manual != "" {
+		return need
+	}
+	if err := t.CanInstall(); err != nil {
+		need.Remedy = fmt.Sprintf("%v; then: %s", err, need.Remedy)
+	} else {
+		need.Install = t.Install
+	}
+	return need
 }

@@ -128,7 +128,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(a.versionCommand())
+	root.AddCommand(a.toolsCommand(), a.versionCommand())
 	return root
 }
 

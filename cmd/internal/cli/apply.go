@@ -20,7 +20,7 @@ import (
 type application struct {
 	request
 	driving
-	autoApprove bool
+	autoApprove, installTools bool
 	// saved identifies the plan file that is applied, if any.
 	saved []byte
 }
@@ -36,6 +36,7 @@ func (a *app) applyCommand() *cobra.Command {
 	opts.request.register(command.Flags())
 	opts.driving.register(command.Flags())
 	command.Flags().BoolVar(&opts.autoApprove, "auto-approve", false, "start without asking; approvals inside the run still wait for a person")
+	command.Flags().BoolVar(&opts.installTools, "install-tools", false, installToolsUsage)
 	return a.withPolicyFlag(command)
 }
 
@@ -97,6 +98,10 @@ func (a *app) begin(ctx context.Context, w *workplace, draft *local.Draft, p *pr
 	if err := preflight(ctx, w, draft, p, opts.saved); err != nil {
 		return nil, err
 	}
+	needs, err := a.provide(ctx, p, opts)
+	if err != nil {
+		return nil, err
+	}
 	spendsFirst := p.Classification == nil || p.needsShaping()
 	if spendsFirst {
 		a.warnIfUnconfined(ctx, p)
@@ -105,6 +110,9 @@ func (a *app) begin(ctx context.Context, w *workplace, draft *local.Draft, p *pr
 		}
 	}
 	if err := a.consult(ctx, draft, p); err != nil {
+		return nil, err
+	}
+	if err := unmet(needs, p.Tiers()); err != nil { // the tier may have been settled just now
 		return nil, err
 	}
 	p.Branch = draft.Branch()

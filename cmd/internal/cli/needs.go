@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/conductor/conductor/cmd/internal/project"
+	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib"
+)
+
+const installToolsUsage = "install, pinned and without asking, the tools that built-in checks lack"
+
+// needsOf lists what the tiers' built-in checks need for this project.
+func needsOf(ctx context.Context, policy *project.Policy, tiers []*compiler.Tier) ([]runtime.Need, error) {
+	return runtime.Needs(ctx, stdlib.Checks(), policy.Plan, tiers, policy.DirOf)
+}
+
+func missing(needs []runtime.Need) []runtime.Need {
+	return slices.DeleteFunc(slices.Clone(needs), func(need runtime.Need) bool { return need.Path != "" })
+}
+
+// offer installs what is missing if the user has said so, or says so at a terminal.
+// It fills in the paths.
+func (a *app) offer(ctx context.Context, needs []runtime.Need, agreed bool) (err error) {
+	var names []string
+	var wanted []*runtime.Need
+	for i, need := range needs {
+		if need.Path == "" && need.Install != nil {
+			names, wanted = append(names, need.Name+" "+need.Version), append(wanted, &needs[i])
+		}
+	}
+	if len(wanted) == 0 || !agreed && (!interactive() || !a.confirm(ctx, "Install "+strings.Join(names, ", ")+" in conductor's own folder?")) {
+		return nil
+	}
+	for _, need := range wanted {
+		err = errors.Join(err, a.install(ctx, need))
+	}
+	return err
+}
+
+// provide tells of what the run's checks lack. It asks a question only if the run
+// could come to a stop for want of something.
+func (a *app) provide(ctx context.Context, p *proposal, opts *application) ([]runtime.Need, error) {
+	needs, err := needsOf(ctx, p.Policy, p.Tiers())
+	if needs = missing(needs); err != nil || len(needs) == 0 {
+		return nil, err
+	}
+	a.log.Warnf("The checks lack these, and what they are for will not be checked:")
+	a.log.Needs(needs)
+	a.log.Textf("")
+	mayBlock := slices.ContainsFunc(p.Tiers(), func(tier *compiler.Tier) bool { return unmet(needs, []*compiler.Tier{tier}) != nil })
+	if opts.installTools || mayBlock && !opts.autoApprove {
+		if err := a.offer(ctx, needs, opts.installTools); err != nil {
+			return nil, err
+		}
+	}
+	return needs, unmet(needs, p.Tiers())
+}
+
+// unmet refuses a run that would stop at a gate, whichever of the tiers it is in.
+func unmet(needs []runtime.Need, tiers []*compiler.Tier) error {
+	var ways []string
+	for _, tier := range tiers {
+		ways = nil
+		for _, need := range needs {
+			if use, blocks := need.Blocker(tier.Name); blocks {
+				ways = append(ways, fmt.Sprintf("%s of tier %s needs %s: %s", use.Node, tier.Name, need.Name, need.Remedy))
+				if use.Waiver != "" {
+					ways = append(ways, "  or go on without it, by the policy: "+use.Waiver)
+				}
+			}
+		}
+		if len(ways) == 0 {
+			return nil
+		}
+	}
+	return fmt.Errorf("the run would stop for want of a tool, so it was not started.\n%s", strings.Join(ways, "\n"))
+}
