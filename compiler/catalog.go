@@ -10,6 +10,8 @@ import (
 type Catalog struct {
 	Executors []ExecutorSchema
 	Checks    []CheckSchema
+	// Domains names what a survey block can adjust.
+	Domains []string
 	// DefaultExecutor is the kind used where a policy declares no executor
 	// called "default".
 	DefaultExecutor string

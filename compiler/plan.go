@@ -48,6 +48,7 @@ type Repo struct {
 	CommitMessage, BranchName Pattern
 	CommitStyle               string
 	Delivery                  Delivery
+	Survey                    Survey
 }
 
 // Delivery says where a repository's results go. Forge, APIURL and Project are

@@ -42,6 +42,7 @@ func (s scope) repo(block *lang.Block) *Repo {
 		BranchName:    s.branchName(block.Attr("branch_name")),
 		CommitStyle:   s.str(block.Attr("commit_style")),
 		Delivery:      s.delivery(block),
+		Survey:        s.survey(block.Find("survey", "")),
 	}
 	for _, path := range repo.Copy {
 		if !fs.ValidPath(path) || path == "." {

@@ -23,6 +23,7 @@ var repoBlock = &BlockSchema{
 		{Name: "api_url", Type: String, Doc: "The base of the forge's API, where the remote's host does not tell."},
 		{Name: "project", Type: String, Doc: "The repository's path on the forge, such as `acme/app`, where the remote does not tell."},
 	},
+	Blocks: []*BlockSchema{surveyBlock},
 }
 
 var sandboxBlock = &BlockSchema{

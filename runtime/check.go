@@ -35,6 +35,11 @@ type CheckRequest struct {
 	ContextWindows map[string]int
 	// RunDir is the run's folder, for reports to be kept in.
 	RunDir string
+	// Redact takes the run's secrets out of text that is to be kept there.
+	Redact func(string) string
+	Survey compiler.Survey
+	// Advisory is set where a failing finding would not stop the run.
+	Advisory bool
 	Bench  Workbench
 }
 
@@ -57,7 +62,7 @@ type Proof struct {
 }
 
 // Workbench is a worktree that is set up, and whose changes are thrown away unless
-// a step made them. It is for one goroutine.
+// a step made them. It is safe for concurrent use, but for CheckOut.
 type Workbench interface {
 	Dir() string
 	// Git runs a git command that changes nothing, and returns what it printed, less
@@ -70,4 +75,6 @@ type Workbench interface {
 	// gate's log, and its stdout also to stdout, which may be nil. A non-zero exit is
 	// an *exec.ExitError; see also process.CouldNotStart.
 	Run(ctx context.Context, argv, env []string, stdout io.Writer) error
+	// Exec is Run with stderr too. Ending one program ends no other.
+	Exec(ctx context.Context, argv, env []string, stdout, stderr io.Writer) error
 }

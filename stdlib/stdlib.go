@@ -10,10 +10,10 @@ import (
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/stdlib/check"
 	"github.com/conductor/conductor/stdlib/executor/claude"
 	"github.com/conductor/conductor/stdlib/executor/command"
 	"github.com/conductor/conductor/stdlib/executor/scripted"
+	"github.com/conductor/conductor/stdlib/survey"
 )
 
 const (
@@ -40,7 +40,7 @@ func Executors() map[string]runtime.ExecutorKind {
 // Checks returns every built-in check, by name.
 func Checks() map[string]runtime.CheckKind {
 	byName := map[string]runtime.CheckKind{}
-	for _, kind := range check.Kinds() {
+	for _, kind := range checkKinds() {
 		byName[kind.Schema.Kind] = kind
 	}
 	return byName
@@ -51,9 +51,10 @@ func Catalog() (catalog compiler.Catalog) {
 	for _, kind := range kinds() {
 		catalog.Executors = append(catalog.Executors, kind.Schema)
 	}
-	for _, kind := range check.Kinds() {
+	for _, kind := range checkKinds() {
 		catalog.Checks = append(catalog.Checks, kind.Schema)
 	}
+	catalog.Domains = survey.Names(domains())
 	catalog.DefaultExecutor = catalog.Executors[0].Kind
 	return catalog
 }

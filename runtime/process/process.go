@@ -75,6 +75,15 @@ func (s Site) Run(ctx context.Context, command Command) error {
 	return err
 }
 
+// RunAndSweep is Run that also ends what the command left outside its process group.
+func (s Site) RunAndSweep(ctx context.Context, command Command) error {
+	err := s.Run(ctx, command)
+	if left := Sweep(s.Owner); left != nil {
+		return errors.Join(err, left)
+	}
+	return err
+}
+
 // CouldNotStart reports whether err means that a program was missing or not
 // executable, as opposed to having run and failed. A shell reports that with
 // the exit codes 126 and 127.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
@@ -16,20 +17,15 @@ import (
 
 // builtin runs a check or step of the engine's own, and leaves the worktree at the job's commit.
 func (w *Worker) builtin(ctx context.Context, job machine.Job, tree *workspace.Tree, check machine.Command) (report runtime.CheckReport, err error) {
-	argv := func(command *compiler.Command) []string {
-		if command == nil {
-			return nil
-		}
-		words, _ := command.Argv(nil) // a repository's commands are constants
-		return words
-	}
 	ctx, cancel := withDeadline(ctx, check.Timeout)
 	defer cancel()
 	bench := &workbench{w: w, job: job, tree: tree}
 	report, err = w.Checks[check.Builtin].Run(ctx, runtime.CheckRequest{
 		Settings: check.Settings, Base: job.Base.Commit, Head: job.Start.Commit,
-		Test: argv(job.Repo.Test), TestReport: argv(job.Repo.TestReport), Start: argv(job.Repo.Start),
+		Test: job.Repo.Test.ConstantArgv(), TestReport: job.Repo.TestReport.ConstantArgv(), Start: job.Repo.Start.ConstantArgv(),
 		ContextWindows: w.Plan.ContextWindows(job.Tier), RunDir: filepath.Dir(w.LogDir), Bench: bench,
+		Redact: w.Secrets.String, Survey: job.Repo.Survey,
+		Advisory: job.Node.Gate != nil && job.Node.Gate.Mode != compiler.Blocking && check.HardLimit == "",
 	})
 	if bench.moved && err == nil {
 		err = bench.CheckOut(ctx, job.Start.Commit)
@@ -65,6 +61,8 @@ type workbench struct {
 	job   machine.Job
 	tree  *workspace.Tree
 	moved bool
+	// started counts the programs, so that each has an owner of its own.
+	started atomic.Int64
 }
 
 func (b *workbench) Dir() string { return b.tree.Dir }
@@ -83,6 +81,10 @@ func (b *workbench) CheckOut(ctx context.Context, commit string, fromHead ...str
 }
 
 func (b *workbench) Run(ctx context.Context, argv, env []string, stdout io.Writer) error {
+	return b.Exec(ctx, argv, env, stdout, nil)
+}
+
+func (b *workbench) Exec(ctx context.Context, argv, env []string, stdout, stderr io.Writer) error {
 	site, err := b.w.site(b.job, b.tree, nil)
 	if err != nil {
 		return err
@@ -93,5 +95,9 @@ func (b *workbench) Run(ctx context.Context, argv, env []string, stdout io.Write
 	if stdout != nil {
 		command.Stdout = io.MultiWriter(command.Stdout, stdout)
 	}
-	return b.w.superviseStrictly(ctx, b.job, b.tree, func() error { return site.Run(ctx, command) })
+	if stderr != nil {
+		command.Stderr = io.MultiWriter(command.Stderr, stderr)
+	}
+	site.Owner = fmt.Sprintf("%s/%d", site.Owner, b.started.Add(1))
+	return strictly(b.w.superviseOwner(ctx, site.Owner, b.tree, func() error { return site.RunAndSweep(ctx, command) }))
 }

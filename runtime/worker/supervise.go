@@ -26,7 +26,11 @@ func (e *trespassError) Error() string {
 // supervise runs a job's programs, ends whatever they leave running, and takes in
 // what they did with git. It returns what changed outside the worktree meanwhile,
 // as far as the job could have changed it.
-func (w *Worker) supervise(ctx context.Context, job machine.Job, tree *workspace.Tree, run func() error) (trespass *trespassError, err error) {
+func (w *Worker) supervise(ctx context.Context, job machine.Job, tree *workspace.Tree, run func() error) (*trespassError, error) {
+	return w.superviseOwner(ctx, w.owner(job), tree, run)
+}
+
+func (w *Worker) superviseOwner(ctx context.Context, owner string, tree *workspace.Tree, run func() error) (trespass *trespassError, err error) {
 	if !w.HasAgents {
 		return nil, run()
 	}
@@ -47,7 +51,7 @@ func (w *Worker) supervise(ctx context.Context, job machine.Job, tree *workspace
 	}
 	err = run()
 	if !sandbox.Prevents() { // a sandbox takes its processes with it
-		err = errors.Join(err, needsPerson(process.Sweep(w.owner(job))))
+		err = errors.Join(err, needsPerson(process.Sweep(owner)))
 	}
 	collectErr := sandbox.Collect(ctx, workspaceOf(tree))
 	after, observeErr := observe()
@@ -68,7 +72,10 @@ func (w *Worker) supervise(ctx context.Context, job machine.Job, tree *workspace
 
 // superviseStrictly is supervise for jobs that have no work for a person to accept.
 func (w *Worker) superviseStrictly(ctx context.Context, job machine.Job, tree *workspace.Tree, run func() error) error {
-	trespass, err := w.supervise(ctx, job, tree, run)
+	return strictly(w.supervise(ctx, job, tree, run))
+}
+
+func strictly(trespass *trespassError, err error) error {
 	if trespass != nil {
 		return errors.Join(trespass, err)
 	}

@@ -99,9 +99,13 @@ func (r *repo) CheckOut(_ context.Context, commit string, fromHead ...string) er
 }
 
 func (r *repo) Run(ctx context.Context, argv, env []string, stdout io.Writer) error {
+	return r.Exec(ctx, argv, env, stdout, nil)
+}
+
+func (r *repo) Exec(ctx context.Context, argv, env []string, stdout, stderr io.Writer) error {
 	r.runs++
 	run := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	run.Dir, run.Env, run.Stdout = r.dir, slices.Concat(process.Environ(), r.env, env), stdout
+	run.Dir, run.Env, run.Stdout, run.Stderr = r.dir, slices.Concat(process.Environ(), r.env, env), stdout, stderr
 	return run.Run()
 }
 

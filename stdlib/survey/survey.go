@@ -6,7 +6,10 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"slices"
 
+	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/compiler/glob"
 	"github.com/conductor/conductor/runtime"
 )
 
@@ -17,7 +20,11 @@ type Domain struct {
 	// program, and may be nil.
 	Needs func(*Project) []Tool
 	// Check may run beside other domains. Whatever keeps it from looking is NotChecked.
+	// That is never a pass, so it is not for what may fairly be left out, such as
+	// links to other hosts when there is no network: say that in a passing Reason.
 	Check func(context.Context, *Project) Result
+	// Absolute is set if a finding blocks a gate even though the base has it too.
+	Absolute bool
 }
 
 // Project is what domains examine. It is safe for concurrent use.
@@ -29,9 +36,40 @@ type Project struct {
 	Files []string
 	// The project's commands, as argv. Each may be nil.
 	Test, TestReport, Start []string
+	// Policy has the exceptions. Examine applies them, and drops findings about
+	// excluded paths; those stay in Files, since others may refer to them.
+	Policy compiler.Survey
 	// Run runs a program in Dir, to its end or until ctx is done; in a gate it is
 	// confined. Either writer may be nil. A non-zero exit is an *exec.ExitError.
+	// Dir may be the user's checkout: what might write there belongs in Scratch.
 	Run func(ctx context.Context, argv, env []string, stdout, stderr io.Writer) error
+	// Redact takes secrets out of a report's text. It may be nil.
+	Redact func(string) string
+
+	// copy is nil where Dir may be written to.
+	copy   func(context.Context) (*Project, error)
+	shared shared
+}
+
+// Has reports whether a path is one of Files.
+func (p *Project) Has(path string) bool {
+	_, found := slices.BinarySearch(p.Files, path)
+	return found
+}
+
+// Excludes reports whether the policy wants to hear nothing of a path from a domain.
+func (p *Project) Excludes(domain, path string) bool {
+	matches := func(set *glob.Set) bool { return set != nil && path != "" && set.Match(path) }
+	return matches(p.Policy.Exclude) || matches(p.Policy.Domains[domain].Exclude)
+}
+
+// Scratch returns the project, set up, in a folder where its code may run and write.
+// All domains share the one folder.
+func (p *Project) Scratch(ctx context.Context) (*Project, error) {
+	if p.copy == nil {
+		return p, nil
+	}
+	return Shared(p, "scratch", func() (*Project, error) { return p.copy(ctx) })
 }
 
 // Result is what one domain found.
@@ -41,7 +79,9 @@ type Result struct {
 	// what would let it be checked.
 	Reason string `json:"reason,omitempty"`
 	Remedy string `json:"remedy,omitempty"`
-	// Findings fail the domain if they are critical or high.
+	// Findings fail the domain if they are critical or high, whatever Status says.
+	// The first line of a message must be the same whenever the fault is, since that
+	// is how the base's findings are recognised.
 	Findings []runtime.Finding `json:"findings"`
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,6 +17,8 @@ import (
 // the second into an exit that waits for nothing.
 type signals struct {
 	cancel context.CancelFunc
+	// notice, if set before guard, says what happens where there is no run to save.
+	notice string
 	once   sync.Once
 	runID  atomic.Pointer[string]
 }
@@ -39,7 +42,7 @@ func (s *signals) guard(runID string) {
 func (s *signals) watch(received <-chan os.Signal) {
 	<-received
 	s.cancel()
-	fmt.Fprintln(os.Stderr, "\nSaving the run and stopping. Press Ctrl-C again to stop at once.")
+	fmt.Fprintf(os.Stderr, "\n%s. Press Ctrl-C again to stop at once.\n", cmp.Or(s.notice, "Saving the run and stopping"))
 	for again := range received {
 		if again != syscall.SIGHUP { // a closing terminal sends more than one
 			_ = process.Sweep(*s.runID.Load()) // the next resume sweeps again

@@ -1,0 +1,29 @@
+package stdlib
+
+import (
+	"slices"
+
+	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/check"
+	"github.com/conductor/conductor/stdlib/survey"
+)
+
+// Completeness returns the domains of `conductor check`, in the order of its report.
+func Completeness() []survey.Domain {
+	return []survey.Domain{
+		// dependencies, dead_code, configuration, links, assets
+
+		// build, tests, routes, api, ui, containers, brd
+	}
+}
+
+// domains returns all that a policy's survey block can name.
+func domains() []survey.Domain {
+	return slices.Concat(Completeness())
+}
+
+func checkKinds() []runtime.CheckKind {
+	return append(check.Kinds(),
+		survey.Kind("completeness", "Runs the domains of `conductor check`. What the base has too does not block.", Completeness()),
+	)
+}

@@ -1,0 +1,143 @@
+package survey
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/conductor/conductor/runtime/git"
+)
+
+// copyOf makes the folder in which the project's own code runs. It has what git
+// would track, what is installed, and what the policy copies into a worktree.
+func (f Folder) copyOf(ctx context.Context, p *Project, listed []string) (*Project, error) {
+	parent, err := os.MkdirTemp("", "conductor-check-")
+	if err != nil {
+		return nil, err
+	}
+	p.OnClose(func() { _ = os.RemoveAll(parent) })
+	if parent, err = filepath.EvalSymlinks(parent); err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(parent, filepath.Base(f.Dir))
+	installed, err := f.fill(ctx, dir, listed)
+	if err != nil {
+		return nil, fmt.Errorf("the project could not be copied: %w", err)
+	}
+	scratch, err := f.projectAt(dir)
+	if err != nil {
+		return nil, err
+	}
+	p.OnClose(scratch.Close)
+	scratch.Files, scratch.Start, scratch.Policy = p.Files, p.Start, p.Policy
+	if setup := f.Repo.Setup.ConstantArgv(); setup != nil && (!installed || !f.SetupIsGuess) {
+		if output, err := scratch.Output(ctx, setup); err != nil {
+			return nil, fmt.Errorf("the set-up `%s` failed: %w\n%s", Display(setup), err, LastLines(output))
+		}
+	}
+	return scratch, nil
+}
+
+func (f Folder) fill(ctx context.Context, dir string, listed []string) (installed bool, err error) {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return false, err
+	}
+	if repo, err := git.Find(ctx, f.Dir); err == nil && repo.Dir == f.Dir {
+		// Builds ask git for a version. One that cannot will say so itself.
+		if _, err := repo.Run(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--template=", f.Dir, dir); err == nil {
+			_ = repo.Exec(ctx, git.Call{Dir: dir, Args: []string{"read-tree", "HEAD"}})
+		}
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = root.Close() }()
+	wanted := slices.Concat(listed, f.Repo.Copy)
+	var environments []string
+	for _, name := range listed {
+		switch folder := path.Dir(name); path.Base(name) {
+		case "package.json":
+			wanted = append(wanted, path.Join(folder, "node_modules"))
+			installed = installed || f.holds(path.Join(folder, "node_modules"))
+		case "pyproject.toml", "setup.py", "requirements.txt":
+			environments = append(environments, path.Join(folder, ".venv"), path.Join(folder, "venv"))
+		}
+	}
+	for _, name := range wanted {
+		if err := errors.Join(ctx.Err(), copyTree(f.Dir, root, name)); err != nil {
+			return false, err
+		}
+	}
+	// A Python environment cannot be moved, so it is lent, unless a set-up would write to it.
+	for _, name := range environments {
+		if (f.SetupIsGuess || f.Repo.Setup == nil) && f.holds(path.Join(name, "pyvenv.cfg")) {
+			installed = root.Symlink(filepath.Join(f.Dir, name), name) == nil || installed
+		}
+	}
+	return installed, nil
+}
+
+func (f Folder) holds(name string) bool {
+	_, err := os.Stat(filepath.Join(f.Dir, name))
+	return err == nil
+}
+
+// copyTree passes over what is missing, or copied already.
+func copyTree(from string, to *os.Root, name string) error {
+	source := filepath.Join(from, name)
+	if err := to.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	return filepath.WalkDir(source, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == ".git" { // a submodule's would lead back to the user's repository
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
+		}
+		if err == nil {
+			err = copyEntry(to, name+filepath.ToSlash(strings.TrimPrefix(file, source)), file, entry)
+		}
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) {
+			return nil
+		}
+		return err
+	})
+}
+
+func copyEntry(to *os.Root, name, source string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	switch {
+	case err != nil:
+		return err
+	case entry.IsDir():
+		return to.Mkdir(name, 0o755)
+	case entry.Type() == fs.ModeSymlink:
+		target, err := os.Readlink(source)
+		if err != nil {
+			return err
+		}
+		return to.Symlink(target, name)
+	case !entry.Type().IsRegular():
+		return nil
+	}
+	in, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }()
+	out, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close(), to.Chtimes(name, info.ModTime(), info.ModTime()))
+}
