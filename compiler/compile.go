@@ -109,6 +109,7 @@ func (s scope) resolve() {
 	s.resolveVariables()
 	s.resolveRepos()
 	s.resolveNotifiers()
+	s.resolveHooks()
 	s.resolveSandbox()
 	s.resolveArtifacts()
 	s.resolveExecutors()

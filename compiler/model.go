@@ -43,6 +43,18 @@ func (m Models) Find(name string) Model {
 // ModelName returns what the executor calls a model that an agent asks for.
 func (e *Executor) ModelName(asked string) string { return cmp.Or(e.Aliases[asked], asked) }
 
+// KnownModel returns the model that the agent gets on its executor or that one's
+// fallback. It is "" where only a run, or the executor, settles that.
+func (a *Agent) KnownModel(on *Executor) string {
+	switch {
+	case !a.Model.known:
+		return ""
+	case on.Kind != a.Executor.Kind:
+		return on.Aliases[a.Model.String()]
+	}
+	return on.ModelName(a.Model.String())
+}
+
 // ContextWindows returns, for each agent of the tier, the smallest context window
 // of the models that may answer for it.
 func (p *Plan) ContextWindows(tier *Tier) map[string]int {

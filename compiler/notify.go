@@ -3,8 +3,6 @@ package compiler
 import (
 	"regexp"
 	"slices"
-
-	"github.com/conductor/conductor/lang"
 )
 
 var (
@@ -19,7 +17,7 @@ func (s scope) resolveNotifiers() {
 			Name:       block.Name,
 			Command:    s.command(block, "command"),
 			WebhookEnv: s.strWhere(webhook, variableName.MatchString, `the name of an environment variable, such as "SLACK_WEBHOOK". The URL is a secret, and stays out of the policy`),
-			On:         s.strs(block.Attr("on")),
+			On:         s.choices(block.Attr("on"), notifiedStatuses),
 		}
 		switch hasCommand, hasWebhook := block.Attr("command") != nil, s.given(webhook); {
 		case hasCommand && hasWebhook:
@@ -29,11 +27,6 @@ func (s scope) resolveNotifiers() {
 		}
 		if notifier.On == nil {
 			notifier.On = slices.Clone(notifiedStatuses)
-		}
-		for _, status := range notifier.On {
-			if !slices.Contains(notifiedStatuses, status) {
-				s.errorf(elementRange(block.Attr("on"), status), "Invalid value", "\"on\" cannot have %q. %s", status, lang.Suggest(status, notifiedStatuses))
-			}
 		}
 		s.plan.Notifiers = append(s.plan.Notifiers, notifier)
 	}

@@ -25,6 +25,7 @@ type Plan struct {
 	// Shaper is the agent that turns a rough task into a contract, or nil.
 	Shaper    *Agent
 	Notifiers []Notifier
+	Hooks     Hooks
 	Executors map[string]*Executor
 	// Models is the price table.
 	Models Models

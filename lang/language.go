@@ -3,7 +3,7 @@ package lang
 // Language is the schema of a policy file. Besides these blocks a file may hold
 // `import` and `override`, which the loader consumes.
 var Language = &BlockSchema{Blocks: []*BlockSchema{
-	variableBlock, repoBlock, sandboxBlock, intentBlock, lifecycleBlock, signalBlock, classifierBlock, shaperBlock, notifyBlock,
+	variableBlock, repoBlock, sandboxBlock, intentBlock, lifecycleBlock, signalBlock, classifierBlock, shaperBlock, notifyBlock, hookBlock,
 	tierBlock, executorBlock, modelBlock, artifactBlock, agentBlock, gateBlock, workflowBlock,
 }}
 

@@ -30,6 +30,7 @@ type Setting struct {
 	// Test is the project's test command, if it has one.
 	Test         string
 	Instructions Instructions
+	Recalled     []machine.Recollection
 }
 
 // Brief is one call's prompt, with the schema of its answer and its inputs.
@@ -91,6 +92,7 @@ func opening(setting Setting, agent *compiler.Agent, call *machine.Call) *docume
 		d.heading("Repositories")
 		d.list(fmt.Sprintf("The current folder is a worktree of %q. You may read the others, and not change them.", setting.Repo), setting.Repos)
 	}
+	d.recalled(setting.Recalled)
 	d.intent(setting.Intent, agent.IntentConstraints)
 	d.instructions(setting.Instructions, setting.Base)
 	if setting.Test != "" {

@@ -69,15 +69,23 @@ func (r *Repo) HasUncommittedWork(ctx context.Context) (bool, error) {
 	return out != "", err
 }
 
-// CheckUsable refuses, with the cause, a repository that a run would fail in.
-func (r *Repo) CheckUsable(ctx context.Context, base machine.Rev) error {
-	out, err := r.Run(ctx, "version")
+// Version returns git's, or says why conductor cannot work with it.
+func Version(ctx context.Context) (string, error) {
+	out, err := newRepo("").Run(ctx, "version")
 	if err != nil {
-		return err
+		return "", fmt.Errorf("%w; install git 2.38 or later", err)
 	}
 	var major, minor int
 	if _, err := fmt.Sscanf(out, "git version %d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
-		return fmt.Errorf("conductor needs git 2.38 or later, to merge without a checkout; this is %s", out)
+		return "", fmt.Errorf("conductor needs git 2.38 or later, to merge without a checkout; this is %s", out)
+	}
+	return out, nil
+}
+
+// CheckUsable refuses, with the cause, a repository that a run would fail in.
+func (r *Repo) CheckUsable(ctx context.Context, base machine.Rev) error {
+	if _, err := Version(ctx); err != nil {
+		return err
 	}
 	if clash, _ := r.Run(ctx, "branch", "--list", "conductor"); clash != "" {
 		return errors.New("the branch \"conductor\" keeps git from making branches under conductor/; rename it with: git branch -m conductor NEW_NAME")

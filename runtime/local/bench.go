@@ -142,6 +142,7 @@ func (b *bench) newWorker(ctx context.Context, d *depot, plan *compiler.Plan, pi
 		},
 		Outlet:   sync.OnceValues(func() (*worker.Outlet, error) { return b.outlet(ctx, plan, pin, d) }),
 		StateDir: b.engine.Store.Home, LogDir: b.engine.Store.LogDir(b.hold.ID),
+		Hooks: b.hooksOf(plan), Recalled: pin.Recalled,
 		Executors: b.executors, Checks: b.engine.Checks, Secrets: b.secrets, Log: b.engine.Log,
 	}
 	if pin.Issue != nil {
@@ -170,7 +171,9 @@ func (b *bench) outlet(ctx context.Context, plan *compiler.Plan, pin *machine.Pi
 		return nil, err
 	}
 	baseName, _ := pin.BaseOf(d.name)
-	return newOutlet(ctx, forge, d.repo, planned, baseName), nil
+	outlet := newOutlet(ctx, forge, d.repo, planned, baseName)
+	outlet.Destination = destination
+	return outlet, nil
 }
 
 func newOutlet(ctx context.Context, forge runtime.Forge, repo *git.Repo, planned *compiler.Repo, baseName string) *worker.Outlet {

@@ -41,6 +41,9 @@ func (s *Session) Drive(ctx context.Context, parallelism int, observer Observer)
 		d.workers[depot] = s.worker(ctx, depot)
 	}
 	err := d.loop(jobs)
+	if err == nil {
+		d.herald.wait()
+	}
 	stopJobs()
 	for ; d.running > 0; d.running-- { // only after an error: what these did is on their refs
 		<-d.ended
@@ -75,6 +78,7 @@ type driver struct {
 	workers     map[*depot]*worker.Worker
 	observer    Observer
 	follower    *follower
+	herald      herald
 	parallelism int
 	running     int
 	ended       chan machine.Event
@@ -137,6 +141,7 @@ func (d *driver) stage(event machine.Event) error {
 	}
 	d.mustSync = d.mustSync || event.Work != machine.RunCommand
 	d.observer.Event(event, d.State())
+	d.herald.note(d.State())
 	return nil
 }
 
@@ -171,6 +176,7 @@ func (d *driver) advance(ctx context.Context) error {
 	}
 	if !deferred {
 		d.observer.Flush(state)
+		d.herald.announce(ctx, d.hooksOf(state.Plan))
 		d.refreshStateFile()
 	}
 	return nil

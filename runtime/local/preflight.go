@@ -51,15 +51,24 @@ func (d *Draft) CheckExecutors(ctx context.Context, executors ...*compiler.Execu
 // every notifier has somewhere to go.
 func (d *Draft) CheckOutlets(ctx context.Context) error {
 	for _, notifier := range d.order.Plan.Notifiers {
-		if notifier.WebhookEnv != "" && os.Getenv(notifier.WebhookEnv) == "" {
-			return fmt.Errorf("notify.%s takes its URL from %s, which is not set", notifier.Name, notifier.WebhookEnv)
+		if err := CheckNotifier(ctx, notifier, d.place.PolicyDir); err != nil {
+			return err
 		}
 	}
 	for _, depot := range d.depots {
-		if err := d.checkOutlet(ctx, depot); err != nil {
-			return fmt.Errorf("no pull request can be opened for %s: %s\nTo end at a branch instead, set deliver = \"branch\" in its repo block",
-				depot.repo.Dir, d.secrets.String(err.Error()))
+		if err := d.CheckOutlet(ctx, depot.name); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// CheckOutlet is CheckOutlets for the pull requests of the named repository.
+func (d *Draft) CheckOutlet(ctx context.Context, repo string) error {
+	depot := d.depotOf(repo)
+	if err := d.checkOutlet(ctx, depot); err != nil {
+		return fmt.Errorf("no pull request can be opened for %s: %s\nTo end at a branch instead, set deliver = \"branch\" in its repo block",
+			depot.repo.Dir, d.secrets.String(err.Error()))
 	}
 	return nil
 }

@@ -70,6 +70,7 @@ func (s *State) activateFromParents(node *Node) {
 // activate starts a task from the given commits and the floor.
 func (s *State) activate(t task, inputs ...head) {
 	node, l := t.node, t.node.line
+	s.touch(node)
 	node.Status, node.Wait = Pending, nil
 	node.progress = progress{task: t, inputs: l.floor.under(inputs)}
 	if !node.finished {
@@ -145,6 +146,7 @@ func (s *State) move(node *Node, to Rev) {
 func (s *State) complete(node *Node) {
 	l := node.line
 	node.Status, node.Wait = Done, nil
+	s.touch(node)
 	if node == l.prepare && l.carried != nil {
 		s.takeUpCarried(l)
 		return

@@ -35,7 +35,7 @@ func (s *State) recordCall(node *Node, result *Result) {
 	if result.Failure != nil {
 		kind = result.Failure.Kind
 	}
-	if kind == Limited && (result.CostUSD == nil || *result.CostUSD == 0) { // the provider turned it away
+	if (kind == Limited || kind == Vetoed) && (result.CostUSD == nil || *result.CostUSD == 0) { // it was turned away
 		node.Spend.Calls--
 		s.Spend.Calls--
 		return

@@ -121,7 +121,7 @@ func (s *State) resume(budget *Budget) {
 		case node.Wait == nil:
 		case node == node.line.escalate:
 			node.Wait = nil
-		case slices.Contains([]WaitKind{ForRetry, ForRepair, ForVerdict}, node.Wait.Kind),
+		case slices.Contains([]WaitKind{ForRetry, ForRepair, ForVerdict, ForHook}, node.Wait.Kind),
 			node.Wait.Kind == ForBlockedGate && (!node.judgeStands || !node.blockedBy(node.judgeFindings)):
 			s.retry(node, "")
 		}

@@ -52,6 +52,8 @@ const (
 	WorkEnded EventType = "work_ended"
 	// Notified has, in Note, the key of a notification that was sent.
 	Notified EventType = "notified"
+	// Withheld is Notified for one that was not sent, with the veto as its Result's Failure.
+	Withheld EventType = "withheld"
 )
 
 // The events that a person causes. Each has By.
@@ -155,6 +157,8 @@ type CheckResult struct {
 type Failure struct {
 	Kind    FailureKind `json:"kind"`
 	Message string      `json:"message"`
+	// Hook is the one that vetoed.
+	Hook string `json:"hook,omitempty"`
 	// Until is when a usage limit resets, if the provider said.
 	Until time.Time `json:"until,omitzero"`
 }
@@ -172,6 +176,8 @@ const (
 	Limited FailureKind = "usage_limit"
 	// NeedsPerson waits at once, since another attempt would end the same way.
 	NeedsPerson FailureKind = "needs_person"
+	// Vetoed waits at once, and counts as no call: a hook kept the job from being done.
+	Vetoed FailureKind = "vetoed"
 	// Interrupted work runs again and spends no retry.
 	Interrupted FailureKind = "interrupted"
 	// Lost is Interrupted, but recorded only when the run is next opened.

@@ -27,6 +27,8 @@ func (s *State) fail(node *Node, failure Failure, now time.Time) {
 		s.enqueue(node, node.Work)
 	case Limited:
 		s.waitOutLimit(node, failure, now)
+	case Vetoed: // not giveUp: a gate that was not asked has no verdict to override
+		node.wait(ForHook, failure.Message)
 	case NeedsPerson:
 		s.giveUp(node, ForRepair, failure.Message)
 	default:
@@ -53,6 +55,7 @@ func (l *lane) backOff(now time.Time) {
 func (s *State) giveUp(node *Node, kind WaitKind, message string) {
 	if node.Gate != nil && node.Work != Combine {
 		node.Verdict, kind = Inconclusive, ForVerdict
+		s.noteVerdict(node)
 	}
 	if node.Work == RunChecks { // what they said about an earlier tree is not this one's
 		node.setChecks(nil)

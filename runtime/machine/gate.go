@@ -117,6 +117,7 @@ func (n *Node) blockedBy(findings []runtime.Finding) bool {
 // lets the run go on, and never turns a verdict into a pass.
 func (s *State) conclude(gate *Node) {
 	gate.Checked = gate.at.Rev
+	s.noteVerdict(gate)
 	switch {
 	case slices.ContainsFunc(gate.Findings, runtime.Finding.Fails) || slices.ContainsFunc(gate.Checks, CheckResult.failed):
 		gate.Verdict = Fail

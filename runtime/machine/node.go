@@ -184,6 +184,8 @@ const (
 	// ForRepair is something around the run that must be mended.
 	ForRepair WaitKind = "environment"
 	ForBudget WaitKind = "budget"
+	// ForHook is a job that a hook has vetoed.
+	ForHook WaitKind = "vetoed"
 )
 
 func (n *Node) follow(parent *Node) {

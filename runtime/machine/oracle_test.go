@@ -245,7 +245,7 @@ func (o *oracle) ended(e machine.Event, executor string) {
 	}
 	switch {
 	case result.Failure != nil:
-		if result.Failure.Kind == machine.Limited {
+		if result.Failure.Kind == machine.Limited || result.Failure.Kind == machine.Vetoed && job.Work.CallsModel() {
 			o.calls--
 			if result.Failure.Until.After(o.resetAt[executor]) {
 				o.resetAt[executor] = result.Failure.Until

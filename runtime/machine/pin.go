@@ -59,6 +59,8 @@ type Pin struct {
 	Task string `json:"task"`
 	// Issue is where the task came from, if from a tracker.
 	Issue *runtime.Issue `json:"issue,omitempty"`
+	// Recalled is the background that hooks gave for every agent.
+	Recalled []Recollection `json:"recalled,omitempty"`
 	// Shaping is what turning the task into a contract cost.
 	Shaping        Spend          `json:"shaping,omitzero"`
 	Classification Classification `json:"classification"`
@@ -72,6 +74,12 @@ type Pin struct {
 	Budget       Budget                         `json:"budget"`
 	Outline      compiler.Outline               `json:"plan"`
 	Sources      *lang.Sources                  `json:"sources"`
+}
+
+// Recollection is what one hook recalled of earlier runs.
+type Recollection struct {
+	Hook string `json:"hook"`
+	Text string `json:"text"`
 }
 
 // Classification says which tier a task has, and why.

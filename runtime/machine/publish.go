@@ -50,6 +50,7 @@ func (s *State) escalateIfStuck(l *Line) {
 	if l.Item == nil || node.Status == Running || s.cancelled {
 		return
 	}
+	s.touch(node)
 	due := l.Stuck() != nil && s.DestinationOf(l) != nil && l.Changed() && (l.Published != l.Tip || !l.Escalated) &&
 		!slices.ContainsFunc(l.Nodes, func(other *Node) bool { return other.Status == Running })
 	queued := s.isReady(node)

@@ -72,6 +72,7 @@ type simulation struct {
 
 	state   *machine.State
 	oracle  *oracle
+	log     *auditLog
 	journal []machine.Event
 	running []machine.Job
 
@@ -113,6 +114,7 @@ func (sim *simulation) try() (problem string) {
 }
 
 func (sim *simulation) reset() {
+	sim.log = &auditLog{told: map[string]string{}}
 	sim.state, sim.oracle, sim.journal, sim.running = machine.New(sim.plans.compile), newOracle(sim.git), nil, nil
 }
 
@@ -197,6 +199,7 @@ func (sim *simulation) apply(e machine.Event) {
 	sim.trace = append(sim.trace, describe(e))
 	err := s.Apply(e)
 	require(err == nil, "the event is refused: %v", err)
+	sim.checkAudit(e)
 	sim.journal = append(sim.journal, e)
 	sim.seen[string(e.Type)]++
 	switch e.Type {

@@ -55,6 +55,8 @@ type State struct {
 	shelved map[string][]Rev
 	// notified holds the keys of the notifications that were sent.
 	notified map[string]bool
+	// changing gathers what the event at hand reaches, and latest has the last one's.
+	changing, latest Changes
 
 	// combined remembers merges, so that nodes with the same parents share one.
 	combined map[string]Rev
@@ -87,6 +89,7 @@ func (s *State) Apply(e Event) error {
 	}
 	s.Updated = e.Time
 	s.Events++
+	s.closeChanges()
 	return nil
 }
 
@@ -98,6 +101,8 @@ func (s *State) dispatch(e Event) error {
 		return s.start(e)
 	case e.Type == Notified:
 		s.notified[e.Note] = true
+		return nil
+	case e.Type == Withheld && e.Result != nil:
 		return nil
 	case s.cancelled:
 		return errors.New("the run was cancelled")

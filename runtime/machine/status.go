@@ -19,6 +19,9 @@ func (s *State) Status(driven bool) Status {
 	return Waiting
 }
 
+// Idle reports whether no job is under way.
+func (s *State) Idle() bool { return s.running == 0 }
+
 // WaitOf returns what the node needs from a person, or nil. Unlike Node.Wait it
 // covers a ready node that a budget or a usage limit holds back.
 func (s *State) WaitOf(node *Node) *Wait {

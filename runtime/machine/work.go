@@ -21,6 +21,7 @@ func (s *State) startWork(e Event) error {
 	}
 	s.dequeue(node)
 	s.running++
+	s.touch(node)
 	node.Status, node.Since = Running, e.Time
 	if node.Began.IsZero() {
 		node.Began = e.Time
@@ -75,6 +76,7 @@ func (s *State) endWork(e Event) error {
 		return err
 	}
 	s.running--
+	s.touch(node)
 	if result.Failure == nil || result.Failure.Kind != Lost {
 		node.Elapsed += max(0, e.Time.Sub(node.Since))
 	}

@@ -39,7 +39,7 @@ func (sim *simulation) perform(job machine.Job) *machine.Result {
 			}
 		}
 	}
-	if job.Work.CallsModel() && (result.Failure == nil || result.Failure.Kind != machine.Limited) && sim.chance(80) {
+	if job.Work.CallsModel() && (result.Failure == nil || result.Failure.Kind != machine.Limited && result.Failure.Kind != machine.Vetoed) && sim.chance(80) {
 		result.CostUSD = new(float64(sim.IntN(60)) / 100)
 	}
 	return result
@@ -65,6 +65,8 @@ func (sim *simulation) mishap(job machine.Job) *machine.Result {
 		return failure(machine.Errored)
 	case sim.unlucky(2, 0):
 		return failure(machine.NeedsPerson)
+	case (job.Work.CallsModel() || job.Work == machine.Deliver) && sim.unlucky(2, 0):
+		return failure(machine.Vetoed)
 	case job.Work.CallsModel() && sim.unlucky(3, 0):
 		return failure(machine.Overloaded)
 	case job.Work.CallsModel() && sim.unlucky(4, 0):

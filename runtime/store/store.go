@@ -21,6 +21,7 @@ const (
 	JournalFile = "journal.jsonl"
 	StateFile   = "conductor-state.json"
 	PlanPage    = "plan.md"
+	RecordFile  = "record.json"
 	logFolder   = "logs"
 	lockFile    = "lock"
 )

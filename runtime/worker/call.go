@@ -34,6 +34,9 @@ func (w *Worker) call(ctx context.Context, job machine.Job, tree *workspace.Tree
 		limits.MaxCostUSD = call.RemainingUSD
 	}
 	prompt := w.Secrets.String(told.Prompt)
+	if err := w.mayDispatch(ctx, job, prompt); err != nil {
+		return nil, err
+	}
 	if err := os.WriteFile(PromptPath(w.LogDir, job.Node.ID, job.Attempt), []byte(prompt), 0o600); err != nil {
 		return nil, needsPerson(err)
 	}

@@ -73,6 +73,10 @@ func (w *Worker) askEarly(ctx context.Context, node string, agent *compiler.Agen
 			return nil
 		}
 		failure := w.failure(ctx, err)
+		if failure.Kind == machine.Vetoed {
+			spend.Calls--
+			return fmt.Errorf("the %s was not asked: %w", node, err)
+		}
 		if reason, call.LastFailure = failure.Message, failure.Message; failure.Kind != machine.Errored && failure.Kind != machine.Overloaded {
 			break
 		}

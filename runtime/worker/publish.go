@@ -15,8 +15,9 @@ import (
 
 // Outlet is where one repository's pull requests go. Only the engine has it.
 type Outlet struct {
-	Forge  runtime.Forge
-	Remote git.Remote
+	Destination runtime.Destination
+	Forge       runtime.Forge
+	Remote      git.Remote
 	// BaseBranch is what pull requests are merged into in the end. It is never pushed to.
 	BaseBranch string
 }
@@ -62,6 +63,9 @@ func (w *Worker) publish(ctx context.Context, job machine.Job, pushed, rev machi
 		return nil, fmt.Errorf("the policy's branch_name gives %s, which is the base branch", proposal.Head)
 	}
 	if err := w.refuseLeaks(ctx, pushed, rev); err != nil {
+		return nil, err
+	}
+	if err := w.mayPublish(ctx, job, outlet, rev); err != nil {
 		return nil, err
 	}
 	tracking := "refs/remotes/" + outlet.Remote.Name + "/"

@@ -65,7 +65,7 @@ func (w *Worker) reviewPatch(ctx context.Context, rules guard.Rules, command []s
 }
 
 // pinnedPaths lists the files of the repository that make up the policy: its
-// sources, and those that its executors' settings name.
+// sources, and those that its executors' settings and its hooks name.
 func (w *Worker) pinnedPaths() (paths []string) {
 	add := func(name string) {
 		if !filepath.IsAbs(name) {
@@ -84,6 +84,9 @@ func (w *Worker) pinnedPaths() (paths []string) {
 		for _, name := range namedFiles(executor) {
 			add(name)
 		}
+	}
+	for _, name := range w.unconfinedFiles() {
+		add(name)
 	}
 	return paths
 }

@@ -17,7 +17,7 @@ import (
 func (w *Worker) newSetting(ctx context.Context) (brief.Setting, error) {
 	instructions, err := brief.ReadInstructions(ctx, w.Repo, w.Base.Commit)
 	shaped, _ := contract.Parse(w.Task)
-	setting := brief.Setting{Task: w.Task, Criteria: shaped.Criteria, Intent: w.Plan.Intent, Instructions: instructions}
+	setting := brief.Setting{Task: w.Task, Criteria: shaped.Criteria, Intent: w.Plan.Intent, Instructions: instructions, Recalled: w.Recalled}
 	for _, repo := range w.Plan.Repos {
 		if repo.Name == "" {
 			continue

@@ -16,6 +16,7 @@ import (
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/guard"
+	"github.com/conductor/conductor/runtime/hook"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/secret"
 	"github.com/conductor/conductor/runtime/workspace"
@@ -47,6 +48,8 @@ type Config struct {
 	// StateDir holds the records of all runs, and LogDir the logs of this one.
 	StateDir, LogDir string
 
+	Hooks     hook.Runner
+	Recalled  []machine.Recollection
 	Executors *Executors
 	Checks    map[string]runtime.CheckKind
 	Secrets   *secret.Redactor
@@ -114,8 +117,8 @@ func (w *Worker) perform(ctx context.Context, job machine.Job, result *machine.R
 
 // needsPerson marks an error that is no fault of the step, so no retry is spent.
 func needsPerson(err error) error {
-	if err == nil {
-		return nil
+	if _, vetoed := errors.AsType[*hook.VetoError](err); err == nil || vetoed {
+		return err
 	}
 	return &runtime.NeedsPersonError{Reason: err.Error()}
 }
@@ -126,6 +129,8 @@ func (w *Worker) failure(ctx context.Context, err error) *machine.Failure {
 		failure.Kind = machine.NeedsPerson
 	} else if ctx.Err() != nil {
 		failure.Kind, failure.Message = machine.Interrupted, "interrupted"
+	} else if veto, ok := errors.AsType[*hook.VetoError](err); ok {
+		return veto.Failure()
 	} else if limit, ok := errors.AsType[*runtime.UsageLimitError](err); ok {
 		failure.Kind, failure.Until = machine.Limited, limit.ResetsAt
 	} else if _, ok := errors.AsType[*runtime.OverloadedError](err); ok {

@@ -113,15 +113,22 @@ func (p *proposal) earlyBudget() machine.Budget {
 	return p.BudgetOf(p.Policy.Plan.Tiers[0])
 }
 
+func (p *proposal) order() local.Order {
+	return local.Order{Plan: p.Policy.Plan, Pin: p.Pin, Place: p.place, Home: p.home, FixBase: p.request.fixBase}
+}
+
 // withDraft hands a draft to use, and discards it if that fails. Its logs then stay
 // until a later run clears them away, and the error says what was spent.
 func (a *app) withDraft(ctx context.Context, w *workplace, p *proposal, use func(*local.Draft) error) error {
-	draft, err := w.Draft(ctx, local.Order{Plan: p.Policy.Plan, Pin: p.Pin, Place: p.place, Home: p.home, FixBase: p.request.fixBase})
+	draft, err := w.Draft(ctx, p.order())
 	if err != nil {
 		return err
 	}
 	a.signals.guard(draft.ID())
-	if err := use(draft); err != nil {
+	if err = draft.Admit(ctx); err == nil {
+		err = use(draft)
+	}
+	if err != nil {
 		if spend := p.Pin.EarlySpend(); spend.Calls > 0 {
 			a.log.Textf("No run began. %s The logs are in %s.", view.Spent(spend), w.Store.LogDir(draft.ID()))
 		}

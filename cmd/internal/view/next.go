@@ -54,6 +54,7 @@ var waitTitles = map[machine.WaitKind]string{
 	machine.ForRetry:       "failed, and has no retries left",
 	machine.ForRepair:      "cannot go on",
 	machine.ForBudget:      "is held by the budget",
+	machine.ForHook:        "is held by a hook",
 }
 
 type adviser struct {
@@ -104,6 +105,8 @@ func (a adviser) forWait(wait report.Wait) (options []advice) {
 		if result.PullRequest != nil {
 			options = append(options, a.conductor("revise", "or, after you have commented on its pull request"))
 		}
+	case machine.ForHook:
+		return []advice{a.conductor("resume", "ask the hook again")}
 	case machine.ForBudget:
 		return []advice{a.conductor("resume "+a.raise(), "raise the budget, and go on")}
 	default:

@@ -56,6 +56,9 @@ func (p Proposal) header() (rows [][]span) {
 	for _, executor := range p.executors() {
 		add("Agents", when(executor.Name != "default", executor.Name+": ")+executor.Kind, when(executor.Billing != "", "billing: "+executor.Billing))
 	}
+	for _, hook := range policy.Plan.Hooks {
+		add("Hook", hook.Name+": "+excerpt(hook.Command.String(), 100), "on "+strings.Trim(fmt.Sprint(hook.On), "[]"))
+	}
 	for i, repo := range policy.Plan.Repos {
 		indent := when(len(policy.Plan.Repos) > 1, "  ")
 		baseName, base := p.Pin.BaseOf(repo.Name)

@@ -30,6 +30,10 @@ func tell(event machine.Event, state *machine.State) (mark span, text string, de
 		return cyan("●"), fmt.Sprintf("run %s started, in tier %s", state.ID, state.Tier.Name), nil
 	case event.Type == machine.WorkStarted:
 		return cyan("▸"), tellStart(node, state), nil
+	case event.Type == machine.Withheld:
+		return yellow("!"), "a notification was vetoed", nil
+	case event.Type == machine.Notified && strings.HasPrefix(event.Note, "hook."):
+		return cyan("●"), "a hook was given the run's record", nil
 	case event.Type == machine.Notified:
 		return cyan("●"), "a notification was sent", nil
 	case event.Type != machine.WorkEnded:
@@ -146,6 +150,8 @@ func tellFailure(event machine.Event, node *machine.Node, state *machine.State) 
 		return yellow("■"), "was interrupted", details
 	case failure.Kind == machine.Limited:
 		return yellow("‖"), fmt.Sprintf("met a usage limit; executor.%s is paused until %s", node.Executor, clock(resumes)), details
+	case failure.Kind == machine.Vetoed:
+		return yellow("!"), "was vetoed", details
 	case node.Wait != nil:
 		return red("✗"), joined("failed, and needs a person", cost(event, node, state)), details
 	case failure.Kind == machine.Overloaded:

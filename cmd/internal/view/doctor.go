@@ -1,0 +1,53 @@
+package view
+
+import "strings"
+
+// Health is how one thing that a run may need stands.
+type Health string
+
+// The kinds of health. Only Broken stops a run.
+const (
+	Sound  Health = "ok"
+	Noted  Health = "info"
+	Warned Health = "warning"
+	Broken Health = "failed"
+)
+
+// Diagnosis is one row of `doctor`. Where something is wrong, Detail says how to mend it.
+type Diagnosis struct {
+	ID     string `json:"id"`
+	Status Health `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// Checkup is what `doctor --json` prints.
+type Checkup struct {
+	FormatVersion int         `json:"format_version"`
+	Ready         bool        `json:"ready"`
+	Checks        []Diagnosis `json:"checks"`
+}
+
+// Checkup prints a row for each check, and what they come to.
+func (p *Printer) Checkup(checkup Checkup) {
+	marks := map[Health]span{Sound: green("✓"), Noted: faint("·"), Warned: yellow("!"), Broken: red("✗")}
+	var rows [][]span
+	broken := 0
+	for _, check := range checkup.Checks {
+		mark, id := marks[check.Status], bold(check.ID)
+		for line := range strings.SplitSeq(check.Detail, "\n") {
+			if line != "" {
+				rows, mark, id = append(rows, []span{mark, id, plain(line)}), plain(""), plain("")
+			}
+		}
+		if check.Status == Broken {
+			broken++
+		}
+	}
+	p.table("", rows)
+	p.line()
+	if checkup.Ready {
+		p.line(green("Ready for a run."))
+	} else {
+		p.line(red("Mend " + count(broken, "thing") + " before a run."))
+	}
+}
