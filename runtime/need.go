@@ -15,8 +15,8 @@ import (
 type NeedsRequest struct {
 	Settings cty.Value
 	// Dir is the user's checkout of the repository.
-	Dir                     string
-	Test, TestReport, Start []string
+	Dir  string
+	Repo *compiler.Repo
 }
 
 // Need is a program or database that a built-in check cannot do without.
@@ -29,7 +29,7 @@ type Need struct {
 	Remedy string `json:"remedy,omitempty"`
 	// Install fetches the pinned version. It is nil if conductor cannot.
 	Install func(ctx context.Context, log io.Writer) (path string, err error) `json:"-"`
-	// Waiver is the check's setting that lets it go on without, and Waived says that it is in force.
+	// Waiver is the line of policy that lets the check go on without, and Waived says that it would.
 	Waiver string `json:"-"`
 	Waived bool   `json:"-"`
 
@@ -106,8 +106,7 @@ func (l *needLister) add(ctx context.Context, builtin *compiler.Builtin, repos [
 		key := repo.Name + " " + builtin.Kind + " " + settings.GoString()
 		needs, asked := l.answered[key]
 		if !asked {
-			request := NeedsRequest{Settings: settings, Dir: l.dirOf(repo), Test: constantArgv(repo.Test), TestReport: constantArgv(repo.TestReport), Start: constantArgv(repo.Start)}
-			if needs, err = ask(ctx, request); err != nil {
+			if needs, err = ask(ctx, NeedsRequest{Settings: settings, Dir: l.dirOf(repo), Repo: repo}); err != nil {
 				return err
 			}
 			l.answered[key] = needs
@@ -128,12 +127,4 @@ func (l *needLister) add(ctx context.Context, builtin *compiler.Builtin, repos [
 func knownSettings(builtin *compiler.Builtin) (cty.Value, bool) {
 	settings, err := builtin.Settings(func(node, _ string) (cty.Value, error) { return cty.NilVal, fmt.Errorf("%s has not run", node) })
 	return settings, err == nil
-}
-
-func constantArgv(command *compiler.Command) []string {
-	if command == nil {
-		return nil
-	}
-	argv, _ := command.Argv(nil) // a repository's commands are constants
-	return argv
 }

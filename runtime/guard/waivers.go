@@ -26,7 +26,7 @@ var (
 
 var waiver = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:#|//|/\*|<!--|--)\s*(?:\w+:\s*)??(` +
-		`nosec\b|(?i:noqa)\b|nolint\b|NOLINT|nosemgrep\b|NOSONAR\b|lint:(?:file-)?ignore|gosec:disable|(?:es|ox|ts|style)lint-disable|biome-ignore|deno-lint-ignore` +
+		`nosec\b|(?i:noqa)\b|nolint\b|NOLINT|nosemgrep\b|ast-grep-ignore|NOSONAR\b|lint:(?:file-)?ignore|gosec:disable|(?:es|ox|ts|style)lint-disable|biome-ignore|deno-lint-ignore` +
 		`|@ts-(?:ignore|nocheck|expect-error)|(?:type|pyright): ?ignore|mypy: ignore-errors|pylint: ?disable|rubocop: ?(?:disable|todo)|shellcheck disable|hadolint ignore` +
 		`|pragma: no cover|(?:istanbul|c8|v8) ignore|checkov:skip|(?:tfsec|trivy):ignore|(?:lgtm|codeql) ?\[)` +
 		`|(gitleaks:allow|trufflehog:ignore|pragma: allowlist secret|@Suppress(?:FB)?Warnings|@Suppress\(|#!?\[(?:allow|expect)\()`)

@@ -30,6 +30,13 @@ func Kind(name, doc string, all []Domain) runtime.CheckKind {
 			{Name: "domains", Type: lang.Strings, Doc: "The domains to check. The default is all."},
 			{Name: "except", Type: lang.Strings, Doc: "Domains to leave out, such as one that another check of the gate covers."},
 		}},
+		Needs: func(ctx context.Context, request runtime.NeedsRequest) ([]runtime.Need, error) {
+			domains, err := Chosen(all, request.Settings)
+			if err != nil {
+				return nil, err
+			}
+			return Needs(ctx, request, domains)
+		},
 		Run: func(ctx context.Context, request runtime.CheckRequest) (runtime.CheckReport, error) {
 			domains, err := Chosen(all, request.Settings)
 			if err != nil {

@@ -8,16 +8,14 @@ import (
 
 // Illustrative reports whether a file tests, shows or describes the product, and is no part of it.
 func Illustrative(file string) bool {
-	file = strings.ToLower(file)
-	if slices.Contains([]string{".md", ".mdx", ".rst", ".adoc", ".snap", ".txtar"}, path.Ext(file)) {
-		return true
+	folder, name := path.Split(strings.ToLower(file))
+	has := func(text, separators, words string) bool {
+		return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }),
+			func(word string) bool { return strings.Contains(words, " "+word+" ") })
 	}
-	for word := range strings.FieldsFuncSeq(file, func(r rune) bool { return strings.ContainsRune("/._-", r) }) {
-		switch word {
-		case "test", "tests", "testdata", "testing", "conftest", "spec", "specs", "e2e", "fixture", "fixtures", "mock", "mocks",
-			"example", "examples", "sample", "samples", "docs", "benchmark", "benchmarks":
-			return true
-		}
-	}
-	return false
+	folder = strings.Replace(folder, "com/example/", "", 1) // a Java package
+	_, endings, _ := strings.Cut(name, ".")
+	return has(folder, "/_-", " test tests testdata spec e2e fixtures mocks example examples docs benchmarks ") ||
+		has(name, "._-", " test tests conftest ") ||
+		has(endings, ".", " spec example sample md mdx rst adoc snap txtar ")
 }

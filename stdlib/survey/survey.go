@@ -19,6 +19,8 @@ type Domain struct {
 	// Needs lists the tools that Check would run on this project. It starts no
 	// program, and may be nil.
 	Needs func(*Project) []Tool
+	// OtherNeeds is the same for what is no program, such as a database.
+	OtherNeeds func(*Project) []runtime.Need
 	// Check may run beside other domains. Whatever keeps it from looking is NotChecked.
 	// That is never a pass, so it is not for what may fairly be left out, such as
 	// links to other hosts when there is no network: say that in a passing Reason.

@@ -12,12 +12,12 @@ var (
 	}
 
 	Gosec      = Tool{Name: "gosec", Version: "2.30.0", Go: "github.com/securego/gosec/v2/cmd/gosec"}
-	Oxlint     = Tool{Name: "oxlint", Version: "1.100.0", NPM: "oxlint"}
+	ASTGrep    = Tool{Name: "ast-grep", Version: "0.51.3", NPM: "@ast-grep/cli"}
 	Ruff       = Tool{Name: "ruff", Version: "0.16.9", PyPI: "ruff", Conda: "ruff"}
 	OSVScanner = Tool{Name: "osv-scanner", Version: "2.2.2", Go: "github.com/google/osv-scanner/v2/cmd/osv-scanner", Conda: "osv-scanner"}
 )
 
 // Tools lists them all.
 func Tools() []Tool {
-	return []Tool{Deadcode, Knip, Deptry, Vulture, Chromium, Gosec, Oxlint, Ruff, OSVScanner}
+	return []Tool{Deadcode, Knip, Deptry, Vulture, Chromium, Gosec, ASTGrep, Ruff, OSVScanner}
 }

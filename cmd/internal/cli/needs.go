@@ -71,7 +71,7 @@ func unmet(needs []runtime.Need, tiers []*compiler.Tier) error {
 			if use, blocks := need.Blocker(tier.Name); blocks {
 				ways = append(ways, fmt.Sprintf("%s of tier %s needs %s: %s", use.Node, tier.Name, need.Name, need.Remedy))
 				if use.Waiver != "" {
-					ways = append(ways, "  or go on without it, by the policy: "+use.Waiver)
+					ways = append(ways, "  or go without it: "+use.Waiver)
 				}
 			}
 		}
