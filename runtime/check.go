@@ -29,6 +29,8 @@ type CheckRequest struct {
 	// Base is the commit that the work under review started from, and Head the one
 	// to judge. The worktree starts at Head.
 	Base, Head string
+	// RunBase is the commit that the run started from. Base is a later one in a fan-out.
+	RunBase string
 	// The repository's commands, as argv. Each may be nil.
 	Test, TestReport, Start []string
 	// ContextWindows has, for each agent of the tier, the tokens that it can read at once.

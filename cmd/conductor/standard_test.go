@@ -31,6 +31,7 @@ func TestStandardGateMatrix(t *testing.T) {
 		"post_pentest":           "skip skip blocking blocking",
 		"completeness":           "skip advisory blocking blocking",
 		"brd_extraction":         "skip skip blocking blocking",
+		"spec_coverage":          "skip skip blocking blocking",
 		"final_brd_verification": "skip skip blocking blocking",
 		"verify":                 "blocking blocking blocking blocking",
 	} {
@@ -52,8 +53,9 @@ func TestStandardGateMatrix(t *testing.T) {
 
 func TestStandardWorkflows(t *testing.T) {
 	t.Parallel()
-	const full = "project_setup research ciso ⟨post_ciso⟩ research ⟨brd_extraction⟩ ⟨post_brd_extraction⟩ %sarchitect+api_design+database ⟨post_architect⟩ " +
-		"qa ⟨post_qa⟩ builder ⟨verify⟩ ciso code_reviewer+qa+performance+compliance ⟨post_implementation⟩ ⟨final_brd_verification⟩ " +
+	const full = "project_setup research ciso ⟨post_ciso⟩ extract_requirements ⟨brd_extraction⟩ ⟨post_brd_extraction⟩ %ssettle_requirements " +
+		"architect+api_design+database ⟨spec_coverage⟩ link_specs ⟨post_architect⟩ qa ⟨post_qa⟩ queue_specs ⟨spec⟩ builder ⟨verify⟩ " +
+		"ciso code_reviewer+qa+performance+compliance ⟨post_implementation⟩ trace_requirements ⟨final_brd_verification⟩ " +
 		"pentest_coordinator ⟨post_pentest⟩ ⟨pre_release⟩ doc_gen api_docs devops observability ⟨completeness⟩"
 	want := map[string]string{
 		"trivial":  "analyze_codebase builder ⟨verify⟩",
@@ -70,8 +72,10 @@ func TestStandardWorkflows(t *testing.T) {
 			case i > 0:
 				got[tier.Name] += " "
 			}
-			if _, name, _ := strings.Cut(node.ID, "."); node.Kind == compiler.StepNode {
+			if _, name, _ := strings.Cut(node.ID, "."); node.Agent != "" && node.Kind == compiler.StepNode {
 				got[tier.Name] += node.Agent
+			} else if node.Kind == compiler.StepNode {
+				got[tier.Name] += name
 			} else {
 				got[tier.Name] += "⟨" + name + "⟩"
 			}
@@ -108,7 +112,7 @@ func TestStandardScores(t *testing.T) {
 
 func TestStandardLocks(t *testing.T) {
 	t.Parallel()
-	for _, gate := range []string{"pre_release", "completeness", "brd_extraction", "final_brd_verification"} {
+	for _, gate := range []string{"pre_release", "completeness", "brd_extraction", "spec_coverage", "final_brd_verification"} {
 		policy := fmt.Sprintf("import \"std/sdlc\" {}\noverride \"gate\" %q { mode = { standard = \"advisory\" } }\n", gate)
 		contains(t, newUser(t, map[string]string{"conductor.hcl": policy}).conductor(1, "validate").stderr, "Loosened lock", "conductor.hcl line 2")
 	}
@@ -134,8 +138,8 @@ executor "default" {
 	}
 	contains(t, u.conductor(0, "approve").stdout, "is done", "scripted")
 	status := u.status()
-	contains(t, u.conductor(0, "plan", "--tier", "major").stdout, fmt.Sprintf("%d if all goes well", status.Calls))
-	contains(t, u.sh("git ls-tree -r --name-only "+status.Branch), "docs/sdlc/BRD.md", "docs/sdlc/design/api.md", "docs/sdlc/reports/compliance/sbom.cdx.json", "src/app.txt")
+	contains(t, u.conductor(0, "plan", "--tier", "major").stdout, fmt.Sprintf("%d if all goes well", status.Calls-1)) // and one for the spec
+	contains(t, u.sh("git ls-tree -r --name-only "+status.Branch), "docs/sdlc/BRD.md", "docs/sdlc/design/api.md", "docs/sdlc/reports/compliance/sbom.cdx.json", "greet.go")
 	if reason := status.Find("step.database").NotApplicable; reason != "Nothing to do here" {
 		t.Errorf("the database step's reason is %q", reason)
 	}

@@ -36,6 +36,8 @@ type Job struct {
 	Item   *compiler.Item
 	Base   Rev
 	Start  Rev
+	// RunBase is where the run began in that repository.
+	RunBase Rev
 	// Parents are the commits to combine, in plan order.
 	Parents []Rev
 	// Err is set when an expression could not be evaluated. The job then fails.
@@ -122,6 +124,7 @@ func (s *State) Job(started Event) Job {
 		Serial: s.Events, DependsOn: node.readyAfter, Node: node.Node, Tier: s.Tier, Work: node.Work, Attempt: node.Attempts,
 		Repo: l.Repo, Item: l.Item, Base: l.Base, Start: node.at.Rev,
 	}
+	_, job.RunBase = s.Pin.BaseOf(l.Repo.Name)
 	if l.HasBranch() {
 		job.Branch = s.BranchOf(l)
 	}

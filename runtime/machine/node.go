@@ -92,6 +92,10 @@ type Outcome struct {
 	Outputs       map[string]json.RawMessage
 	Summary       string
 	NotApplicable string
+	// requirements are those that a built-in step traced, and tracedAt counts the
+	// events until then.
+	requirements []runtime.Requirement
+	tracedAt     int
 	// NoChange marks a step that was to produce a change and made none.
 	NoChange bool
 	// Rounds has each answer of a step, and each time that a gate sent the work back.

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/compiler"
-	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/contract"
 )
 
@@ -38,8 +37,6 @@ type State struct {
 	Events int
 	// Decisions are the events that people caused, in order.
 	Decisions []Event
-	// Requirements are as the latest step that traced them left them.
-	Requirements []runtime.Requirement
 	// Saved lists refs that hold work which is not on the branch.
 	Saved []string
 

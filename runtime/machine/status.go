@@ -1,6 +1,10 @@
 package machine
 
-import "time"
+import (
+	"time"
+
+	"github.com/conductor/conductor/runtime"
+)
 
 // Status is the state of the run as a whole. The journal cannot tell whether a
 // process is still at work on it, so the caller says.
@@ -83,4 +87,16 @@ func (s *State) NoChange() bool {
 		}
 	}
 	return false
+}
+
+// Requirements are as the latest step that traced them left them, of those steps
+// whose work stands.
+func (s *State) Requirements() (requirements []runtime.Requirement) {
+	latest := 0
+	for node := range s.EveryNode() {
+		if node.tracedAt > latest {
+			requirements, latest = node.requirements, node.tracedAt
+		}
+	}
+	return requirements
 }

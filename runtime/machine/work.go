@@ -144,7 +144,7 @@ func (s *State) stepEnded(node *Node, result *Result) {
 		s.move(node, *result.Rev)
 	}
 	if result.Requirements != nil {
-		s.Requirements = result.Requirements
+		node.requirements, node.tracedAt = result.Requirements, s.Events
 	}
 	if node.task.kind == fix {
 		node.line.fixes++

@@ -34,6 +34,8 @@ func Build(state *machine.State, dir string, driven bool) *Status {
 		Nodes:        make([]Node, 0, len(state.Nodes)),
 		Verification: Verification{Gates: map[string]string{}, GateFailures: []GateFailure{}},
 	}
+	status.Requirements = requirementsOf(state)
+	status.BRDProgress = progressOf(status.Requirements)
 	maps.Copy(status.TierSignals, pin.Classification.Signals)
 	if pin.Classification.Score != "" {
 		status.TierScore = &pin.Classification.Score

@@ -33,7 +33,9 @@ func Proposal(state *machine.State, line *machine.Line, escalated bool) *runtime
 	body.purpose(state, line)
 	body.changes(line)
 	body.mergeOrder(state, line, proposal.Base)
-	body.criteria(state, line)
+	if !body.requirements(state, line) {
+		body.criteria(state, line)
+	}
 	body.gates(line)
 	body.footer(state, line)
 	if len(line.Stack) == 1 {

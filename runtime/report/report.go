@@ -58,15 +58,18 @@ type Status struct {
 	// PausedUntil is when work that a provider holds up goes on by itself.
 	PausedUntil time.Time `json:"paused_until,omitzero"`
 
-	CurrentPhase   *Phase          `json:"current_phase"`
-	CurrentStep    *Step           `json:"current_step"`
-	Waiting        []Wait          `json:"waiting"`
-	Nodes          []Node          `json:"nodes"`
-	TaskQueue      []string        `json:"task_queue"`
-	CompletedTasks []string        `json:"completed_tasks"`
-	Verification   Verification    `json:"verification_status"`
-	Decisions      []Decision      `json:"decisions"`
-	Intent         compiler.Intent `json:"intent"`
+	CurrentPhase   *Phase       `json:"current_phase"`
+	CurrentStep    *Step        `json:"current_step"`
+	Waiting        []Wait       `json:"waiting"`
+	Nodes          []Node       `json:"nodes"`
+	TaskQueue      []string     `json:"task_queue"`
+	CompletedTasks []string     `json:"completed_tasks"`
+	Verification   Verification `json:"verification_status"`
+	// Requirements is empty unless the workflow traces them.
+	Requirements []runtime.Requirement `json:"requirements"`
+	BRDProgress  Progress              `json:"brd_progress"`
+	Decisions    []Decision            `json:"decisions"`
+	Intent       compiler.Intent       `json:"intent"`
 }
 
 // Outcome is how a finished run turned out.

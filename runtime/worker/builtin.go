@@ -21,7 +21,7 @@ func (w *Worker) builtin(ctx context.Context, job machine.Job, tree *workspace.T
 	defer cancel()
 	bench := &workbench{w: w, job: job, tree: tree}
 	report, err = w.Checks[check.Builtin].Run(ctx, runtime.CheckRequest{
-		Settings: check.Settings, Base: job.Base.Commit, Head: job.Start.Commit,
+		Settings: check.Settings, Base: job.Base.Commit, Head: job.Start.Commit, RunBase: job.RunBase.Commit,
 		Test: job.Repo.Test.ConstantArgv(), TestReport: job.Repo.TestReport.ConstantArgv(), Start: job.Repo.Start.ConstantArgv(),
 		ContextWindows: w.Plan.ContextWindows(job.Tier), RunDir: filepath.Dir(w.LogDir), Bench: bench,
 		Redact: w.Secrets.String, Survey: job.Repo.Survey,
@@ -43,6 +43,13 @@ func (w *Worker) builtinStep(ctx context.Context, job machine.Job, tree *workspa
 		return err
 	}
 	result.Summary, result.Requirements = w.Secrets.String(report.Summary), report.Requirements
+	for i := range result.Requirements {
+		r := &result.Requirements[i]
+		r.Description = w.Secrets.String(r.Description)
+		for j, test := range r.Tests {
+			r.Tests[j] = w.Secrets.String(test)
+		}
+	}
 	for _, artifact := range job.Node.Produces {
 		if !artifact.Typed() {
 			continue

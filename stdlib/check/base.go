@@ -82,11 +82,11 @@ func compareWithBase(ctx context.Context, request runtime.CheckRequest, ids []st
 // layTestsOverBase gives the base the head's test files, and returns the changed
 // files that it left out.
 func (s *suite) layTestsOverBase(ctx context.Context, request runtime.CheckRequest, testFiles *glob.Set) (leftOut []string, err error) {
-	changed, err := s.changed(ctx, request.Base, request.Head, "AMT")
+	changed, err := changedPaths(ctx, s.bench, request.Base, request.Head, "AMT")
 	if err != nil {
 		return nil, err
 	}
-	deleted, err := s.changed(ctx, request.Base, request.Head, "D")
+	deleted, err := changedPaths(ctx, s.bench, request.Base, request.Head, "D")
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ func Kinds() []runtime.CheckKind {
 		Type: lang.Type{Name: "a map of lists of strings", Value: cty.Map(cty.List(cty.String))},
 		Doc:  "The names of the tests for each criterion, by its id.",
 	}
-	return []runtime.CheckKind{
+	return append([]runtime.CheckKind{
 		{Run: criteriaTested, Schema: compiler.CheckSchema{
 			Kind: "criteria_tested",
 			Doc:  "Runs the tests on the head. Every criterion needs a named test, and every named test must be seen to pass.",
@@ -50,5 +50,5 @@ func Kinds() []runtime.CheckKind {
 				{Name: "given", Type: lang.Strings, Required: true, RunTime: true, Doc: "The ids that were assigned."},
 			},
 		}},
-	}
+	}, tracingKinds()...)
 }

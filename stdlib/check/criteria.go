@@ -15,34 +15,16 @@ func criteriaTested(ctx context.Context, request runtime.CheckRequest) (report r
 		report.Findings = append(report.Findings, finding(runtime.High, "There are no criteria, so no test can prove the change."))
 		return report, nil
 	}
-	s, err := openSuite(ctx, request)
-	if err != nil {
-		return report, err
-	}
-	defer s.close()
-	head, err := s.run(ctx)
+	head, err := runSuite(ctx, request)
 	if err != nil {
 		return report, err
 	}
 
 	report.Findings = head.failures()
 	for _, id := range sortedIDs(criteria) {
-		proof := runtime.Proof{ID: id, Criterion: criteria[id]}
-		var problems []runtime.Finding
-		if len(named[id]) == 0 {
-			problems = append(problems, finding(runtime.High, "%s has no test: %s", id, criteria[id]))
-		}
-		for _, name := range named[id] {
-			tests, whyNot := passingTests(head, id, name)
-			problems = append(problems, whyNot...)
-			for _, test := range tests {
-				if !slices.Contains(proof.Tests, test.ID()) {
-					proof.Tests = append(proof.Tests, test.ID())
-				}
-			}
-		}
+		passed, problems := provenTests(head, id, criteria[id], named[id])
 		if report.Findings = append(report.Findings, problems...); len(problems) == 0 {
-			report.Proofs = append(report.Proofs, proof)
+			report.Proofs = append(report.Proofs, runtime.Proof{ID: id, Criterion: criteria[id], Tests: passed})
 		}
 	}
 	for _, id := range sortedIDs(named) {
@@ -51,6 +33,27 @@ func criteriaTested(ctx context.Context, request runtime.CheckRequest) (report r
 		}
 	}
 	return report, nil
+}
+
+// provenTests returns the ids of the named tests if there are some and all passed,
+// or else why not.
+func provenTests(head *outcome, id, criterion string, names []string) (passed []string, problems []runtime.Finding) {
+	if len(names) == 0 {
+		return nil, []runtime.Finding{finding(runtime.High, "%s has no test: %s", id, criterion)}
+	}
+	for _, name := range names {
+		tests, whyNot := passingTests(head, id, name)
+		problems = append(problems, whyNot...)
+		for _, test := range tests {
+			if !slices.Contains(passed, test.ID()) {
+				passed = append(passed, test.ID())
+			}
+		}
+	}
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	return passed, nil
 }
 
 // sortedIDs puts AC2 before AC10.

@@ -15,6 +15,12 @@ func finding(severity runtime.Severity, format string, args ...any) runtime.Find
 	return runtime.Finding{Severity: severity, Type: runtime.CheckFinding, Message: fmt.Sprintf(format, args...)}
 }
 
+func findingAt(severity runtime.Severity, path string, line int, format string, args ...any) runtime.Finding {
+	f := finding(severity, format, args...)
+	f.Path, f.Line = path, line
+	return f
+}
+
 // testFinding is placed at a test, and ends with its output.
 func testFinding(severity runtime.Severity, test results.Test, format string, args ...any) runtime.Finding {
 	f := withOutput(finding(severity, format, args...), test.Output)

@@ -115,11 +115,11 @@ func (s *suite) tryFormerTests(ctx context.Context, c commit, before *outcome) (
 	if err != nil {
 		return nil, err
 	}
-	changed, err := s.changed(ctx, c.parent, c.hash, "MD")
+	changed, err := changedPaths(ctx, s.bench, c.parent, c.hash, "MD")
 	if changed = matching(changed, testFiles); err != nil || len(changed) == 0 {
 		return nil, err
 	}
-	added, err := s.changed(ctx, c.parent, c.hash, "A")
+	added, err := changedPaths(ctx, s.bench, c.parent, c.hash, "A")
 	if err != nil {
 		return nil, err
 	}

@@ -104,11 +104,14 @@ func (s *suite) remove(files []string) error {
 	return nil
 }
 
-// changed lists the paths that differ between two commits in one of the given
-// ways, which are letters of git's --diff-filter.
-func (s *suite) changed(ctx context.Context, from, to, ways string) ([]string, error) {
-	listing, err := s.bench.Git(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules", "--diff-filter="+ways, from, to)
-	return splitAtNUL(listing), err
+// runSuite runs the tests once, at the head.
+func runSuite(ctx context.Context, request runtime.CheckRequest) (*outcome, error) {
+	s, err := openSuite(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	return s.run(ctx)
 }
 
 // run runs the tests as the worktree stands. Failing tests are not an error.

@@ -1,10 +1,46 @@
-answer "step.research" { files = { "docs/sdlc/BRD.md" = "Requirements" } }
+answer "step.project_setup" { files = { "go.mod" = "module example.com/service\n\ngo 1.24\n" } }
+
+answer "step.research" {
+  files = { "docs/sdlc/BRD.md" = <<-EOT
+    ### REQ-001: The service greets a visitor
+    Acceptance criteria:
+    - Greeting Ada gives "Hello, Ada"
+  EOT
+  }
+}
+
+answer "step.architect" {
+  files = {
+    "docs/sdlc/design/architecture.md"    = "Parts"
+    "docs/sdlc/specs/REQ-001-greeting.md" = "# Greeting\nRequirements: REQ-001\n"
+  }
+}
+
+answer "step.test_design" {
+  files = {
+    "docs/sdlc/design/test-plan.md" = "Cases"
+    "docs/sdlc/BRD-tracker.json"    = "{\"requirements\": [{\"id\": \"REQ-001\", \"tests\": [\"TestGreet\"]}]}"
+    "greet_test.go"                 = <<-EOT
+      package service
+
+      import "testing"
+
+      func TestGreet(t *testing.T) {
+        if got := Greet("Ada"); got != "Hello, Ada" {
+          t.Error(got)
+        }
+      }
+    EOT
+  }
+}
+
+answer "step.build" {
+  summary = "Greet a visitor"
+  files   = { "greet.go" = "package service\n\nfunc Greet(name string) string { return \"Hello, \" + name }\n" }
+}
+
 answer "step.security_requirements" { files = { "docs/sdlc/design/threat-model.md" = "Threats" } }
-answer "step.extract_requirements" { files = { "docs/sdlc/BRD-tracker.json" = "{}" } }
-answer "step.architect" { files = { "docs/sdlc/design/architecture.md" = "Parts", "docs/sdlc/specs/one.md" = "One" } }
 answer "step.api_design" { files = { "docs/sdlc/design/api.md" = "Routes" } }
-answer "step.test_design" { files = { "docs/sdlc/design/test-plan.md" = "Cases", "tests/app.txt" = "A test" } }
-answer "step.implement" { files = { "src/app.txt" = "The service" } }
 answer "step.security_review" { outputs = { security_review = { summary = "Read", findings = [] } } }
 answer "step.code_review" { outputs = { code_review = { summary = "Read", findings = [] } } }
 answer "step.test_audit" { files = { "docs/sdlc/reports/qa.md" = "Covered" } }

@@ -32,6 +32,7 @@ func (p *Printer) Summary(run *report.Status, git func(repoDir string) []string,
 		p.line()
 		p.table("  ", rows)
 	}
+	p.requirements(run, everyNode)
 	p.findings(run)
 	p.lateChanges(run)
 	p.next(run, git)

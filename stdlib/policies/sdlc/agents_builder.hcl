@@ -31,14 +31,34 @@ agent "builder" {
   }
 
   mode "implement" {
-    description = "Carries out a plan or a set of specs."
+    description = "Carries out a plan."
     prompt      = join("\n", [file("prompts/builder.md"), file("prompts/builder_implement.md")])
-    accepts = [
-      artifact.plan,
-      artifact.architecture, artifact.specs, artifact.brd_tracker,
-      artifact.api_contract, artifact.data_model,
-      artifact.test_plan, artifact.tests,
-    ]
+    accepts     = [artifact.plan]
+  }
+
+  # In these two, the builder cannot rewrite what its work is measured against.
+  mode "spec" {
+    description = "Builds one spec."
+    prompt      = join("\n", [file("prompts/builder.md"), file("prompts/builder_spec.md"), file("prompts/builder_tracker.md")])
+    accepts     = [artifact.architecture, artifact.specs, artifact.api_contract, artifact.data_model, artifact.test_plan, artifact.tests, artifact.brd_tracker]
+    requires    = [artifact.brd, artifact.brd_tracker, artifact.specs, artifact.threat_model]
+    writes = concat(
+      ["**", "!${var.docs_dir}/BRD.md"],
+      [for folder in ["design", "specs", "reports", "guides"] : "!${var.docs_dir}/${folder}/**"],
+      [for path in var.protected_paths : "!${path}"],
+    )
+  }
+
+  mode "mend" {
+    description = "Mends what a gate finds once every spec is built."
+    prompt      = join("\n", [file("prompts/builder.md"), file("prompts/builder_mend.md"), file("prompts/builder_tracker.md")])
+    accepts     = [artifact.architecture, artifact.specs, artifact.api_contract, artifact.data_model, artifact.test_plan, artifact.tests, artifact.brd_tracker]
+    requires    = [artifact.brd, artifact.brd_tracker, artifact.specs, artifact.threat_model]
+    writes = concat(
+      ["**", "!${var.docs_dir}/BRD.md"],
+      [for folder in ["design", "specs", "reports", "guides"] : "!${var.docs_dir}/${folder}/**"],
+      [for path in var.protected_paths : "!${path}"],
+    )
   }
 
   mode "plan_and_implement" {

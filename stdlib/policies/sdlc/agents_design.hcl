@@ -6,16 +6,12 @@ agent "architect" {
   prompt      = file("prompts/architect.md")
   accepts     = [artifact.brd, artifact.brd_tracker, artifact.threat_model]
   requires    = [artifact.brd, artifact.brd_tracker, artifact.threat_model]
-  produces    = [artifact.architecture, artifact.specs, artifact.brd_tracker]
-  writes = [
-    "${var.docs_dir}/design/architecture.md",
-    "${var.docs_dir}/specs/**",
-    "${var.docs_dir}/BRD-tracker.json",
-  ]
+  produces    = [artifact.architecture, artifact.specs]
+  writes      = ["${var.docs_dir}/design/architecture.md", "${var.docs_dir}/specs/**"]
 
   constraints = [
     "Every open requirement has a spec, and every spec serves a requirement",
-    "In the tracker, change todo_file only",
+    "Leave the specs of complete requirements as they are",
   ]
   intent_constraints = [
     "Record with each decision the objective or trade-off that settled it",

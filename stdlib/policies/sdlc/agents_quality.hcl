@@ -4,9 +4,9 @@ agent "qa" {
   prompt      = file("prompts/qa_design.md")
   accepts     = [artifact.architecture, artifact.specs, artifact.brd_tracker, artifact.api_contract, artifact.data_model]
   requires    = [artifact.brd, artifact.specs, artifact.brd_tracker]
-  produces    = [artifact.test_plan, artifact.tests]
+  produces    = [artifact.test_plan, artifact.tests, artifact.brd_tracker]
   writes = concat(
-    ["${var.docs_dir}/design/test-plan.md"],
+    ["${var.docs_dir}/design/test-plan.md", "${var.docs_dir}/BRD-tracker.json"],
     var.test_paths,
     [for path in var.protected_paths : "!${path}"],
   )
@@ -22,7 +22,7 @@ agent "qa" {
   ]
 
   mode "audit" {
-    description = "Runs the tests against the finished code, fills their gaps and corrects the tracker."
+    description = "Runs the tests against the finished code, fills their gaps and names them in the tracker."
     prompt      = file("prompts/qa_audit.md")
     accepts     = [artifact.code, artifact.tests]
     requires    = [artifact.code, artifact.test_plan, artifact.brd_tracker]

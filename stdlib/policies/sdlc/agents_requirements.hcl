@@ -50,14 +50,4 @@ agent "research" {
     "Turn each hard limit that the task touches into an acceptance criterion",
     "List each decision that is reserved for a person under the BRD's open decisions",
   ]
-
-  # It may write the BRD too, so that one fix keeps the two files in step.
-  mode "extraction" {
-    description = "Copies every requirement of the BRD into the tracker."
-    prompt      = file("prompts/research_extraction.md")
-    accepts     = [artifact.brd, artifact.threat_model]
-    requires    = [artifact.brd]
-    produces    = [artifact.brd_tracker]
-    writes      = ["${var.docs_dir}/BRD-tracker.json", "${var.docs_dir}/BRD.md"]
-  }
 }

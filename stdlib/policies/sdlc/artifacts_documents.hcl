@@ -1,21 +1,28 @@
 # Artifacts that are files under var.docs_dir, on the run's branch.
 
 artifact "brd" {
-  description = "The business requirements document, shared by all runs. Each requirement has an id (REQ-001, REQ-002 and so on), a category, a priority and acceptance criteria. Ids are never changed or reused; a requirement that no longer holds stays, marked withdrawn, with the reason."
+  description = <<-EOT
+    The business requirements document, shared by all runs. A program reads its requirements, so write each in this form:
+
+    ### REQ-001: A user can reset a forgotten password
+    Any detail that the title leaves out.
+    - Category: functional, security, performance, data, operations or documentation
+    - Priority: critical, high, medium or low
+    - Source: the task, the intent or a threat
+    Acceptance criteria:
+    - One situation, action and result to an item
+
+    Ids are REQ- and a number, whatever the category, and are never changed or reused. Start no other heading or list item with one. A requirement that no longer holds stays, with the line "Status: withdrawn" and the reason.
+  EOT
   path        = "${var.docs_dir}/BRD.md"
 }
 
 artifact "brd_tracker" {
   description = <<-EOT
-    The state of every requirement in the BRD, as JSON: {"requirements": [ENTRY, ...]} in order of id. Every entry has all of these fields.
-    id, description, acceptance_criteria (a list of strings): as in the BRD.
-    category: functional, security, performance, data, operations or documentation.
-    priority: critical, high, medium or low.
-    status: pending, in_progress, implemented (the code is written), tested (its named tests pass), complete (tested, every criterion met, no placeholder) or withdrawn (only if the BRD says so).
-    todo_file: its spec's path from the repository root, or null before design.
-    tests: a list of "path::test name".
+    The state of every requirement, as JSON: {"requirements": [ENTRY, ...]}. A requirement is open unless its status is complete or withdrawn. The engine writes this file from the BRD, the specs, the commits and its own test runs. If you may write it, edit only these fields of an entry:
+    tests: the tests that show its acceptance criteria, each as the runner names it: "TestReset" or "auth.TestReset/expired" in Go, "tests/test_auth.py::test_reset" in Python, "test/auth.test.js > reset > refuses an old link" in JavaScript. A file or a describe block is not a test.
     is_placeholder: true while any part of it is stubbed or faked.
-    notes: departures from the spec, evidence for criteria that no test can show, or what blocks it; else "".
+    notes: departures from the spec, or what blocks it.
   EOT
   path        = "${var.docs_dir}/BRD-tracker.json"
 }
@@ -26,12 +33,18 @@ artifact "threat_model" {
 }
 
 artifact "architecture" {
-  description = "The components, how data moves between them, the decisions taken with their reasons, and the order in which to build the specs."
+  description = "The components, how data moves between them, and the decisions taken with their reasons."
   path        = "${var.docs_dir}/design/architecture.md"
 }
 
 artifact "specs" {
-  description = "One spec for each requirement or close group of them, named after the first, such as REQ-004-password-reset.md. Each can be built from alone and is under 400 lines."
+  description = <<-EOT
+    One spec for each open requirement or close group of them, named after the first, such as REQ-004-password-reset.md. A program reads these lines at the top of each, so keep their form:
+
+    # Password reset
+    Requirements: REQ-004, REQ-005
+    Depends on: REQ-001-accounts.md, or none
+  EOT
   path        = "${var.docs_dir}/specs/*.md"
 }
 
@@ -46,7 +59,7 @@ artifact "data_model" {
 }
 
 artifact "test_plan" {
-  description = "A table from each acceptance criterion to the tests that show it, and how to check by hand the criteria that no test can."
+  description = "A table from each acceptance criterion to the tests that show it."
   path        = "${var.docs_dir}/design/test-plan.md"
 }
 

@@ -57,3 +57,8 @@ artifact "code_review" {
     findings = list(object({ severity = string, path = string, line = number, message = string }))
   })
 }
+
+artifact "open_specs" {
+  description = "The specs that this run builds, in order, each with the open requirements that it meets."
+  type        = list(object({ key = string, spec = string, title = string, requirements = list(string), after = list(string) }))
+}

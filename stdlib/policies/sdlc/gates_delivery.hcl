@@ -1,11 +1,16 @@
 # The gates that judge the built change.
 
 gate "verify" {
-  description = "The project's tests pass."
+  description = "The project's tests pass, and the change adds no stub."
   mode        = { trivial = "blocking", minor = "blocking", standard = "blocking", major = "blocking" }
 
   check "tests" {
     run = repo.test
+  }
+
+  check "placeholders" {
+    use    = "no_placeholders"
+    except = var.placeholder_paths
   }
 }
 
@@ -23,6 +28,7 @@ gate "post_implementation" {
   criteria = [
     "The code does what this run's specs in ${var.docs_dir}/specs say, or the tracker's notes give a sound reason for departing from them",
     "The change holds no stub, placeholder, hard-coded result, swallowed error or note of work left to do, and every integration calls the real thing",
+    "The tests that the tracker names for each requirement of this run assert its acceptance criteria",
     "New code is reached from the application's entry points",
     "Each critical or high finding in the security review, the code review and this run's reports in ${var.docs_dir}/reports is fixed in the code as it now stands, or is mistaken",
     "No test was deleted, skipped or weakened to get a pass, and the test command was not loosened",
@@ -34,20 +40,17 @@ gate "final_brd_verification" {
   description = "Every requirement is complete, with evidence."
   mode        = { trivial = "skip", minor = "skip", standard = "blocking", major = "blocking" }
   locked      = ["standard", "major"]
-  judge       = agent.critic
-  covers      = ["${var.docs_dir}/BRD.md", "${var.docs_dir}/BRD-tracker.json"]
 
-  check "tests" {
-    run = repo.test
+  check "requirements" {
+    use    = "requirements_proven"
+    dir    = var.docs_dir
+    except = var.placeholder_paths
   }
 
-  criteria = [
-    "${var.docs_dir}/BRD-tracker.json parses, and has the same ids and acceptance criteria as ${var.docs_dir}/BRD.md. Breaking any criterion of this gate is a high finding",
-    "Every entry that the BRD does not withdraw has the status complete, is_placeholder false, and a todo_file that exists",
-    "For every requirement that this run added or changed, with no sampling: you found the code that meets each acceptance criterion, and it is no stub or fake",
-    "For each of those criteria, a test named in the entry exists, asserts it, is not skipped and is run by the test command; or no test can show it, and the notes give evidence that you confirmed",
-    "The change removes no code or test on which an earlier requirement rests",
-  ]
+  check "placeholders" {
+    use    = "no_placeholders"
+    except = var.placeholder_paths
+  }
 }
 
 gate "post_pentest" {
@@ -78,6 +81,7 @@ gate "pre_release" {
 
   criteria = [
     "The change does what the task asked, from end to end. Documentation, CI and monitoring have later steps, and their absence is no finding here",
+    "The tests that ${var.docs_dir}/BRD-tracker.json names for each requirement of this run assert its acceptance criteria. The engine has seen them pass, and cannot tell what they show",
     "No critical or high defect reported by an earlier gate, advisory ones included, by a review, or by this run's reports in ${var.docs_dir}/reports is still in the code",
     "The change holds no placeholder, debugging aid, secret or disabled check, and no test was weakened to get a pass",
     "Bad input and failing dependencies give clear errors, and leave data consistent",

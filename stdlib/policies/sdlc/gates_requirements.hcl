@@ -21,17 +21,19 @@ gate "brd_extraction" {
   description = "The tracker holds every requirement of the BRD."
   mode        = { trivial = "skip", minor = "skip", standard = "blocking", major = "blocking" }
   locked      = ["standard", "major"]
-  judge       = agent.critic
-  covers      = ["${var.docs_dir}/BRD.md"]
 
-  criteria = [
-    "${var.docs_dir}/BRD-tracker.json parses as JSON and has a non-empty list called requirements. Breaking any criterion of this gate is a high finding; the quality of the requirements is for another gate",
-    "The ids in the tracker are exactly the ids in ${var.docs_dir}/BRD.md, each once: compare the two lists in full, not a sample",
-    "Every entry has id, description, category, priority, acceptance_criteria, status, todo_file, tests, is_placeholder and notes",
-    "Every entry's description and acceptance criteria say what the BRD says, with none dropped or softened",
-    "No requirement from before this run is deleted or renumbered, and an entry is withdrawn only if the BRD withdraws it",
-    "No entry has a status beyond pending unless work on it is in the repository",
-  ]
+  check "brd" {
+    use = "brd_sound"
+    dir = var.docs_dir
+  }
+
+  # After an edit by hand the tracker lags until the next step that rewrites it, and
+  # final_brd_verification compares the two again.
+  check "tracker" {
+    use  = "brd_tracked"
+    dir  = var.docs_dir
+    once = true
+  }
 }
 
 gate "post_brd_extraction" {
@@ -43,11 +45,29 @@ gate "post_brd_extraction" {
   criteria = [
     "Everything that the task asks for is a requirement in ${var.docs_dir}/BRD.md: go through the task sentence by sentence",
     "Every new requirement follows from the task, the intent or a threat; none is an invented feature",
-    "Every new requirement states one need, with acceptance criteria that can be observed to pass or fail inside the repository",
+    "Every new requirement states one need, with acceptance criteria that an automated test in this repository can show",
     "Bad input, failure and refused access are covered wherever they can occur",
     "No requirement contradicts another, old or new",
     "Assumptions, exclusions and open decisions are written down",
   ]
+}
+
+gate "spec_coverage" {
+  description = "Every open requirement has a spec that the builder can take in."
+  mode        = { trivial = "skip", minor = "skip", standard = "blocking", major = "blocking" }
+  locked      = ["standard", "major"]
+
+  # A judge's findings may have had the BRD rewritten since brd_extraction.
+  check "brd" {
+    use = "brd_sound"
+    dir = var.docs_dir
+  }
+
+  check "specs" {
+    use    = "specs_cover"
+    dir    = var.docs_dir
+    reader = "builder"
+  }
 }
 
 gate "post_architect" {
@@ -62,8 +82,8 @@ gate "post_architect" {
   ]
 
   criteria = [
-    "Every requirement of this run in ${var.docs_dir}/BRD-tracker.json has a todo_file that exists and addresses all of its acceptance criteria",
-    "Every new spec names its files, interfaces and error handling exactly enough to write tests from, and is under 400 lines",
+    "For every open requirement in ${var.docs_dir}/BRD-tracker.json, the spec in its todo_file, with any more_specs, addresses all of its acceptance criteria",
+    "Every new spec names its files, interfaces and error handling exactly enough to write tests from, and depends on each spec whose code it needs",
     "The specs and the architecture, API and database designs in ${var.docs_dir}/design, which were written side by side, agree on names, types and behaviour",
     "Where the API or database design was declared not applicable, the requirements bear that out",
     "The design has a place for each control that the threat model calls for",
@@ -79,7 +99,7 @@ gate "post_qa" {
   covers      = ["${var.docs_dir}/design/test-plan.md"]
 
   criteria = [
-    "${var.docs_dir}/design/test-plan.md maps every acceptance criterion of this run to a test that exists, or says why none can show it and how to check it instead",
+    "${var.docs_dir}/design/test-plan.md maps every acceptance criterion of this run to a test that exists, and each open requirement's entry in ${var.docs_dir}/BRD-tracker.json names those tests",
     "Each new test asserts an outcome that a wrong implementation would miss; none is empty, skipped, or a test of its own mock",
     "Failure paths, boundaries and the security requirements are tested as well as success",
     "The tests use the interfaces in the specs, and lie where the project's test command finds them. Failing or not compiling because the code is not yet written is expected",

@@ -44,6 +44,12 @@ variable "test_paths" {
   ]
 }
 
+variable "placeholder_paths" {
+  description = "Where stubs are allowed, besides tests, examples and generated files: templates or exercises, say."
+  type        = list(string)
+  default     = []
+}
+
 variable "user_doc_paths" {
   description = "Where the doc_gen and api_docs agents may write the project's own documentation."
   type        = list(string)

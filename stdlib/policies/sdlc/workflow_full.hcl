@@ -29,43 +29,64 @@ workflow "full" {
     }
 
     step "extract_requirements" {
-      agent = agent.research
-      mode  = "extraction"
-      from  = [step.security_requirements]
+      writes   = ["${var.docs_dir}/BRD-tracker.json"]
+      produces = [artifact.brd_tracker]
+
+      use "track_requirements" { dir = var.docs_dir }
     }
 
-    # From here on the BRD is fixed by the step that also writes the tracker.
     gate "brd_extraction" {
-      fix            = step.extract_requirements
+      fix            = step.research
       max_fix_cycles = var.max_fix_cycles
     }
 
     gate "post_brd_extraction" {
-      fix            = step.extract_requirements
+      fix            = step.research
       max_fix_cycles = var.max_fix_cycles
     }
 
     approval "brd" {
-      message = "Design and build the requirements in ${var.docs_dir}/BRD.md? Read its assumptions and open decisions first. Reject with a note to have them changed."
+      message = "Design and build the requirements in ${var.docs_dir}/BRD.md? Read its assumptions and open decisions first. Edit it, or reject with a note, to have them changed."
       tiers   = var.brd_approval_tiers
-      fix     = step.extract_requirements
+      fix     = step.research
+    }
+
+    # A person may have edited the BRD.
+    step "settle_requirements" {
+      writes   = ["${var.docs_dir}/BRD-tracker.json"]
+      produces = [artifact.brd_tracker]
+
+      use "track_requirements" { dir = var.docs_dir }
     }
   }
 
   phase "architecture" {
     step "architect" {
       agent = agent.architect
-      from  = [step.extract_requirements]
+      from  = [step.settle_requirements]
     }
 
     step "api_design" {
       agent = agent.api_design
-      from  = [step.extract_requirements]
+      from  = [step.settle_requirements]
     }
 
     step "database" {
       agent = agent.database
-      from  = [step.extract_requirements]
+      from  = [step.settle_requirements]
+    }
+
+    gate "spec_coverage" {
+      fix            = [step.architect, step.research]
+      max_fix_cycles = var.max_fix_cycles
+    }
+
+    # As a command below that gate, it brings the gate back after any fix to a spec.
+    step "link_specs" {
+      writes   = ["${var.docs_dir}/BRD-tracker.json"]
+      produces = [artifact.brd_tracker]
+
+      use "track_requirements" { dir = var.docs_dir }
     }
 
     gate "post_architect" {
@@ -85,20 +106,56 @@ workflow "full" {
   }
 
   phase "implementation" {
+    step "queue_specs" {
+      writes   = ["${var.docs_dir}/BRD-tracker.json"]
+      produces = [artifact.open_specs]
+
+      use "track_requirements" { dir = var.docs_dir }
+    }
+
+    # One after another, since side by side they would conflict. No suite runs here:
+    # the tests of later specs are already written, and fail.
+    each "spec" {
+      items      = step.queue_specs.open_specs
+      key        = each.value.key
+      title      = each.value.title
+      depends_on = each.value.after
+      fix        = step.architect
+
+      # It writes nothing, and shows the spec's requirements as in progress.
+      step "start" {
+        use "track_requirements" {
+          dir  = var.docs_dir
+          spec = each.value.spec
+        }
+      }
+
+      step "build" {
+        agent   = agent.builder
+        mode    = "spec"
+        from    = [step.architect, step.api_design, step.database, step.test_design]
+        after   = [step.start]
+        timeout = "90m"
+      }
+
+      step "record" {
+        after  = [step.build]
+        writes = ["${var.docs_dir}/BRD-tracker.json"]
+
+        use "track_requirements" {
+          dir  = var.docs_dir
+          spec = each.value.spec
+        }
+      }
+    }
+
+    # It takes the findings of the gates below, and is not called if there are none.
     step "implement" {
       agent    = agent.builder
-      mode     = "implement"
-      prompt   = file("prompts/builder_specs.md")
+      mode     = "mend"
+      fix_only = true
       from     = [step.architect, step.api_design, step.database, step.test_design]
-      requires = [artifact.brd, artifact.brd_tracker, artifact.specs, artifact.threat_model]
-      timeout  = "3h"
-
-      # The builder cannot rewrite what its work is measured against.
-      writes = concat(
-        ["**", "!${var.docs_dir}/BRD.md"],
-        [for folder in ["design", "specs", "reports", "guides"] : "!${var.docs_dir}/${folder}/**"],
-        [for path in var.protected_paths : "!${path}"],
-      )
+      timeout  = "90m"
     }
 
     # Before the reviews, so that five agents are not paid to read broken code.
@@ -144,8 +201,19 @@ workflow "full" {
   }
 
   phase "verification" {
+    step "trace_requirements" {
+      writes   = ["${var.docs_dir}/BRD-tracker.json"]
+      produces = [artifact.brd_tracker]
+
+      use "track_requirements" {
+        dir       = var.docs_dir
+        run_tests = true
+        except    = var.placeholder_paths
+      }
+    }
+
     gate "final_brd_verification" {
-      fix            = step.implement
+      fix            = [step.implement, step.architect, step.research]
       max_fix_cycles = var.max_fix_cycles
     }
 

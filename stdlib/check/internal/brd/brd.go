@@ -1,0 +1,97 @@
+// Package brd reads a business requirements document, its specs and its tracker, as
+// models and people write them.
+package brd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Requirement is one requirement as the document states it.
+type Requirement struct {
+	ID, Description, Category, Priority string
+	Criteria                            []string
+	Withdrawn                           bool
+	Line                                int
+}
+
+// Problem is something in a document that has to be put right.
+type Problem struct {
+	Line    int
+	Message string
+}
+
+// Parse returns the requirements in order of id, each id once.
+func Parse(text string) (requirements []Requirement, problems []Problem) {
+	var drafts []*draft
+	var open *draft
+	seen := map[string]bool{}
+	for _, l := range linesOf(text) {
+		next := begin(l)
+		if next != nil && (open == nil || !open.holds(l, seen[next.ID])) {
+			open, drafts, seen[next.ID] = next, append(drafts, next), true
+			continue
+		}
+		if id := syntax().foreignID.FindString(l.plain); next == nil && id != "" && l.level > 0 && len(IDsIn(l.plain)) < 2 {
+			problems = append(problems, Problem{l.number, fmt.Sprintf("%s looks like a requirement, but would not be tracked. Give it the next free id of the form REQ-001.", id)})
+			open = nil
+		}
+		if open != nil && !open.take(l) {
+			open = nil
+		}
+	}
+	requirements, unsound := settle(drafts)
+	return requirements, append(problems, unsound...)
+}
+
+// begin returns nil unless the line may start a requirement.
+func begin(l line) *draft {
+	match := syntax().leadingID.FindStringSubmatch(l.plain)
+	if match == nil {
+		return nil
+	}
+	title := l.plain[len(match[0]):]
+	first, _ := utf8.DecodeRuneInString(title)
+	marked := l.level > 0 || match[2] != "" || strings.HasPrefix(l.text, "**")
+	if !marked && (unicode.IsLower(first) || !l.item && !l.row && l.follows && !unicode.IsUpper(first)) { // "REQ-001 assumes that…"
+		return nil
+	}
+	d := &draft{Requirement: Requirement{ID: canonical(match[1]), Line: l.number}, start: l}
+	d.Withdrawn = strings.HasPrefix(strings.TrimLeft(l.text, "*"), "~~") || strings.HasSuffix(l.text, "~~") || syntax().withdrawn.MatchString(title)
+	if at := strings.Index(strings.ToLower(title), "acceptance criteria:"); at >= 0 && len(strings.ToLower(title)) == len(title) {
+		d.enter(inCriteria, title[at+len("acceptance criteria:"):])
+		title = title[:at]
+	}
+	d.title = strings.TrimSpace(title)
+	return d
+}
+
+// settle tells definitions from mentions, such as a line under "Assumptions" that
+// starts with an id: a mention has no criteria, and its id is defined elsewhere.
+func settle(drafts []*draft) (requirements []Requirement, problems []Problem) {
+	slices.SortStableFunc(drafts, func(a, b *draft) int { return cmp.Or(CompareIDs(a.ID, b.ID), b.weight()-a.weight()) })
+	for _, d := range drafts {
+		if last := len(requirements) - 1; last < 0 || requirements[last].ID != d.ID {
+			requirements = append(requirements, d.finish())
+		} else if len(d.criteria) > 0 {
+			problems = append(problems, Problem{d.Line, fmt.Sprintf("%s is also defined on line %d. Give the newer one the next free id, or change the older one where it stands.", d.ID, requirements[last].Line)})
+		} else if d.Withdrawn {
+			requirements[last].Withdrawn = true
+		} else if d.start.level > 0 && d.stated {
+			problems = append(problems, Problem{d.Line, fmt.Sprintf("%s is also defined on line %d. Give the newer one the next free id.", d.ID, requirements[last].Line)})
+		}
+	}
+	for _, r := range requirements {
+		if !r.Withdrawn && r.Description == "" {
+			problems = append(problems, Problem{r.Line, r.ID + " has no description. State the need after its id."})
+		}
+		if !r.Withdrawn && len(r.Criteria) == 0 {
+			problems = append(problems, Problem{r.Line, r.ID + ` has no acceptance criteria. Beneath it, write "Acceptance criteria:" and then a list, with one item for each.`})
+		}
+	}
+	return requirements, problems
+}
