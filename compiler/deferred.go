@@ -113,16 +113,6 @@ func (c *Command) Argv(answers expr.Answers) ([]string, error) {
 	return stringsOf(argvOf(value)), nil
 }
 
-// Constant is Argv for a command that cannot depend on a run, such as a repository's.
-// It returns nil for a nil command.
-func (c *Command) Constant() []string {
-	if c == nil {
-		return nil
-	}
-	argv, _ := c.Argv(nil) // the compiler has evaluated it, and refused an empty one
-	return argv
-}
-
 // argvOf turns a shell string into the list that runs it, and leaves a list as it is.
 func argvOf(command cty.Value) cty.Value {
 	if command.Type() == cty.String {

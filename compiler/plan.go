@@ -48,8 +48,10 @@ type Repo struct {
 	// CommitMessage and BranchName are patterns, with their defaults filled in.
 	CommitMessage, BranchName Pattern
 	CommitStyle               string
-	Delivery                  Delivery
-	Survey                    Survey
+	// Container is nil where commands run on this machine.
+	Container *Container
+	Delivery  Delivery
+	Survey    Survey
 }
 
 // Delivery says where a repository's results go. Forge, APIURL and Project are

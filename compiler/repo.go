@@ -35,6 +35,7 @@ func (s scope) repo(block *lang.Block) *Repo {
 		Test:          s.command(block, "test"),
 		Start:         s.command(block, "start"),
 		TestReport:    s.command(block, "test_report"),
+		Container:     s.container(block.Attr("container")),
 		Ignore:        s.strs(block.Attr("ignore")),
 		Copy:          s.strs(block.Attr("copy")),
 		Squash:        s.flag(block.Attr("squash")),

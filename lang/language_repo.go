@@ -11,6 +11,7 @@ var repoBlock = &BlockSchema{
 		{Name: "test", Type: Command, Doc: "The test command, read as `repo.test`."},
 		{Name: "start", Type: Command, Doc: "Starts the project's application on loopback, at the port in `$PORT`."},
 		{Name: "test_report", Type: Command, Doc: "Runs the tests for built-in checks: it prints `go test -json`, or writes JUnit XML to `$CONDUCTOR_REPORT`. The default is worked out from the project."},
+		{Name: "container", Type: Strings, Doc: "A `run` command of docker, podman or compose that ends with an image or a service. The set-up, the tests and the gates' commands run in it."},
 		{Name: "ignore", Type: Strings, Doc: "Patterns, as in .gitignore, for by-products that the repository does not ignore itself."},
 		{Name: "copy", Type: Strings, Doc: "Ignored files or folders of the checkout, such as `.env`, to copy into each worktree before `setup`. They are never committed."},
 		{Name: "squash", Type: Bool, Doc: "Deliver one commit, made by `git commit` with the repository's hooks and the user's signing, in place of the checkpoints."},

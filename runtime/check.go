@@ -10,6 +10,9 @@ import (
 	"github.com/conductor/conductor/compiler"
 )
 
+// ReportVariable names the place where a built-in check has a test command leave its results.
+const ReportVariable = "CONDUCTOR_REPORT"
+
 // CheckKind is a check, or a step, that the engine carries out itself, with no model.
 type CheckKind struct {
 	Schema compiler.CheckSchema
@@ -42,7 +45,7 @@ type CheckRequest struct {
 	Survey compiler.Survey
 	// Advisory is set where a failing finding would not stop the run.
 	Advisory bool
-	Bench  Workbench
+	Bench    Workbench
 }
 
 // CheckReport is what a built-in check found.

@@ -30,7 +30,9 @@ type Setting struct {
 	// Test is the project's test command, if it has one.
 	Test         string
 	Instructions Instructions
-	Recalled     []machine.Recollection
+	// Container is the image or service that the tests run in, if any.
+	Container string
+	Recalled  []machine.Recollection
 }
 
 // Brief is one call's prompt, with the schema of its answer and its inputs.
@@ -98,6 +100,10 @@ func opening(setting Setting, agent *compiler.Agent, call *machine.Call) *docume
 	if setting.Test != "" {
 		d.paragraph("The project's tests run with:")
 		d.quote(setting.Test)
+	}
+	if setting.Container != "" {
+		d.paragraphf("The pipeline runs the set-up, the tests and the gates' checks in the container `%s`, and sends failures back. "+
+			"You are outside it and must not start containers. The project's tools may be missing or differ here, which is nothing to mend.", setting.Container)
 	}
 	if len(call.Inputs) > 0 {
 		d.heading("Inputs from earlier steps")

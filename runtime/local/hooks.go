@@ -27,7 +27,7 @@ func CheckHook(ctx context.Context, planned compiler.Hook, policyDir string) err
 }
 
 func checkProgram(ctx context.Context, block string, command *compiler.Command, policyDir string) error {
-	if err := hook.FindProgram(ctx, command.Constant(), policyDir); err != nil {
+	if err := hook.FindProgram(ctx, command.ConstantArgv(), policyDir); err != nil {
 		return fmt.Errorf("%s cannot run: %w", block, err)
 	}
 	return nil

@@ -2,11 +2,13 @@ package local
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/container"
 	"github.com/conductor/conductor/runtime/machine"
 )
 
@@ -42,6 +44,19 @@ func (d *Draft) CheckExecutors(ctx context.Context, executors ...*compiler.Execu
 	for _, executor := range executors {
 		if _, err := d.executors.Get(ctx, executor); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// CheckContainers makes sure that the engine of each repository's container answers.
+func (d *Draft) CheckContainers(ctx context.Context) error {
+	for _, repo := range d.order.Plan.Repos {
+		if repo.Container == nil {
+			continue
+		}
+		if err := container.Check(ctx, repo.Container, d.place.PolicyDir); err != nil {
+			return errors.New(d.secrets.String(err.Error()))
 		}
 	}
 	return nil

@@ -84,6 +84,9 @@ func (s Site) RunAndSweep(ctx context.Context, command Command) error {
 	return err
 }
 
+// ErrNotRun says that a container gave no outcome of the command that it was to run.
+var ErrNotRun = errors.New("the container did not run it")
+
 // CouldNotStart reports whether err means that a program was missing or not
 // executable, as opposed to having run and failed. A shell reports that with
 // the exit codes 126 and 127.
@@ -93,7 +96,7 @@ func CouldNotStart(err error) bool {
 	}
 	_, notFound := errors.AsType[*exec.Error](err)
 	_, notRunnable := errors.AsType[*os.PathError](err)
-	return notFound || notRunnable
+	return notFound || notRunnable || errors.Is(err, ErrNotRun)
 }
 
 // Environ returns this process's environment without the variables that tie git

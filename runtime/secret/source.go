@@ -25,7 +25,9 @@ func NamesCredential(name string) bool {
 		return namesSecret(words)
 	}
 	return len(words) > 0 && endsInSecret(words[len(words)-1]) && namesSecret(words) &&
-		!slices.ContainsFunc(words, func(word string) bool { return among(" page next continuation csrf verification fake dummy mock sample example test ", word) })
+		!slices.ContainsFunc(words, func(word string) bool {
+			return among(" page next continuation csrf verification fake dummy mock sample example test ", word)
+		})
 }
 
 // Generated reports whether a value looks drawn at random, and not written by a person.

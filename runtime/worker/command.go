@@ -47,7 +47,11 @@ func (w *Worker) run(ctx context.Context, job machine.Job, tree *workspace.Tree,
 	if command.Stdin != "" {
 		started.Stdin = strings.NewReader(command.Stdin)
 	}
-	err = site.Run(ctx, started)
+	run := site.Run
+	if inContainer(job, command.Argv) {
+		run = w.containerRunner(job, tree, site)
+	}
+	err = run(ctx, started)
 	if excerpt := out.finish(); err != nil {
 		return &commandError{command, excerpt, err}
 	}
@@ -105,7 +109,9 @@ func (w *Worker) prepare(ctx context.Context, job machine.Job) error {
 	}
 	w.note(job, "tests on the base commit: %s", job.Commands[0].Display)
 	err = w.superviseStrictly(ctx, job, tree, func() error { return w.run(ctx, job, tree, job.Commands[0]) })
-	if _, failed := errors.AsType[*commandError](err); failed {
+	if errors.Is(err, process.ErrNotRun) {
+		return needsPerson(err)
+	} else if _, failed := errors.AsType[*commandError](err); failed {
 		return needsPerson(fmt.Errorf("the tests already fail on the base commit %.12s, so no gate could tell good work from bad. "+
 			"If the task is to mend them, pass --fix-base. A run keeps its base: commit any other repair on its branch, or start a new run.\n%w", job.Start.Commit, err))
 	}

@@ -36,7 +36,15 @@ func (w *Worker) unconfinedFiles() (files []string) {
 		commands = append(commands, notifier.Command)
 	}
 	for _, command := range commands {
-		files = append(files, hook.NamedFiles(command.Constant(), w.Place.PolicyDir)...)
+		files = append(files, hook.NamedFiles(command.ConstantArgv(), w.Place.PolicyDir)...)
+	}
+	for _, repo := range w.Plan.Repos {
+		argv := repo.Container.Argv()
+		if argv != nil && repo.Container.IsCompose() {
+			argv = append(argv, "compose.yaml", "compose.yml", "compose.override.yaml", "compose.override.yml",
+				"docker-compose.yaml", "docker-compose.yml", "docker-compose.override.yaml", "docker-compose.override.yml")
+		}
+		files = append(files, hook.NamedFiles(argv, w.Place.PolicyDir)...)
 	}
 	return files
 }

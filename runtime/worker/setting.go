@@ -39,6 +39,9 @@ func (w *Worker) newSetting(ctx context.Context) (brief.Setting, error) {
 func (w *Worker) settingOf(job machine.Job) (brief.Setting, error) {
 	setting, err := w.setting()
 	setting.Repo, setting.Base, setting.Test, setting.CommitStyle = job.Repo.Name, job.Base.Commit, job.Repo.Test.String(), job.Repo.CommitStyle
+	if job.Repo.Container != nil {
+		setting.Container = job.Repo.Container.Image
+	}
 	if job.Item != nil && err == nil {
 		var item []byte
 		item, err = json.Marshal(ctyjson.SimpleJSONValue{Value: job.Item.Value})

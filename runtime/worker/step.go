@@ -17,7 +17,7 @@ import (
 
 func (w *Worker) step(ctx context.Context, job machine.Job, result *machine.Result) error {
 	use := workspace.Write
-	if job.Node.Writes == nil && (job.Node.Agent != nil || job.Node.Command.Builtin != nil) {
+	if job.Node.Writes == nil && (job.Node.Agent != nil || job.Node.Command.Builtin != nil || inContainer(job, job.Commands[0].Argv)) {
 		use = workspace.Inspect
 	} else if job.Node.Writes == nil {
 		use = workspace.Share

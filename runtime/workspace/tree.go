@@ -116,6 +116,9 @@ func (t *Tree) At() machine.Rev { return t.at }
 // Scratch returns a private folder for the sandbox of this worktree.
 func (t *Tree) Scratch() string { return t.file("sandbox") }
 
+// ContainerHome returns a folder to be $HOME in this worktree's containers.
+func (t *Tree) ContainerHome() string { return t.file("home") }
+
 func (t *Tree) call(args ...string) git.Call {
 	return git.Call{
 		Args: slices.Concat([]string{"-c", "core.excludesFile=" + t.file("exclude")}, args),

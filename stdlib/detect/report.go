@@ -6,10 +6,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/runtime"
 )
 
 // ReportVariable names the place where a test command leaves its results.
-const ReportVariable = "CONDUCTOR_REPORT"
+const ReportVariable = runtime.ReportVariable
 
 // Reporting is a test command that gives the result of each test: it prints
 // `go test -json`, or writes JUnit XML or Jest's JSON into the folder that

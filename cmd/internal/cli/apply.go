@@ -155,7 +155,7 @@ func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposa
 			return err
 		}
 	}
-	return draft.CheckOutlets(ctx)
+	return errors.Join(draft.CheckContainers(ctx), draft.CheckOutlets(ctx))
 }
 
 func claim(w *workplace, draft *local.Draft, name string, subject []byte, stillCounts func(id string) bool) error {

@@ -37,7 +37,7 @@ type probe func(context.Context, *patient) []view.Diagnosis
 
 // probes run side by side, and are shown in this order.
 func probes() []probe {
-	return []probe{probeExecutors, probePrices, probeSandbox, probeHooks, probeOutlets}
+	return []probe{probeExecutors, probePrices, probeSandbox, probeHooks, probeContainers, probeOutlets}
 }
 
 func (a *app) doctorCommand() *cobra.Command {

@@ -13,6 +13,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/confine"
+	"github.com/conductor/conductor/runtime/container"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/stdlib"
 )
@@ -106,6 +107,16 @@ func probeHooks(ctx context.Context, p *patient) (rows []view.Diagnosis) {
 		rows = append(rows, diagnose("notify."+notifier.Name, cmp.Or(notifier.WebhookEnv, notifier.Command.String()), local.CheckNotifier(ctx, notifier, p.policy.Dir)))
 	}
 	return rows
+}
+
+func probeContainers(ctx context.Context, p *patient) []view.Diagnosis {
+	return sideBySide(p.policy.Plan.Repos, func(repo *compiler.Repo) []view.Diagnosis {
+		if repo.Container == nil {
+			return nil
+		}
+		detail := repo.Container.Engine[0] + " answers; " + repo.Container.Image + " was not started"
+		return []view.Diagnosis{diagnose("container."+repo.Name, detail, container.Check(ctx, repo.Container, p.policy.Dir))}
+	})
 }
 
 func probeOutlets(ctx context.Context, p *patient) (rows []view.Diagnosis) {

@@ -64,6 +64,7 @@ func (p Proposal) header() (rows [][]span) {
 		baseName, base := p.Pin.BaseOf(repo.Name)
 		add("Repo", when(indent != "", repo.Name+", in ")+policy.DirOf(repo), "")
 		add(indent+"Base", cmp.Or(baseName, repo.Base, "the commit that is checked out"), short(base.Commit))
+		add(indent+"Container", excerpt(strings.Join(repo.Container.Argv(), " "), 200), "")
 		add(indent+"Set-up", excerpt(repo.Setup.String(), 200), when(policy.Detected(repo.Setup), "detected"))
 		add(indent+"Tests", excerpt(repo.Test.String(), 200), when(policy.Detected(repo.Test), "detected"))
 		if repo.Test == nil && slices.ContainsFunc(p.Tiers(), func(tier *compiler.Tier) bool { return tier.LacksTest }) {

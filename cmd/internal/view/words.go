@@ -2,11 +2,11 @@ package view
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/runtime/process"
 )
 
 // excerpt shortens text to one line of at most limit characters.
@@ -80,12 +80,5 @@ func budget(b machine.Budget) string {
 	return fmt.Sprintf("%s, %s, %s", dollars(b.USD), count(b.Calls, "call"), duration(b.Time()))
 }
 
-var shellSafe = regexp.MustCompile(`^[\w./=:@%+,-]+$`)
-
 // Word quotes an argument of a command that the user is to run.
-func Word(text string) string {
-	if shellSafe.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+func Word(text string) string { return process.ShellWord(text) }
