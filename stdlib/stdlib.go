@@ -11,7 +11,9 @@ import (
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/executor/claude"
+	"github.com/conductor/conductor/stdlib/executor/codex"
 	"github.com/conductor/conductor/stdlib/executor/command"
+	"github.com/conductor/conductor/stdlib/executor/gemini"
 	"github.com/conductor/conductor/stdlib/executor/scripted"
 	"github.com/conductor/conductor/stdlib/survey"
 )
@@ -25,7 +27,7 @@ const (
 
 // kinds starts with the default.
 func kinds() []runtime.ExecutorKind {
-	return []runtime.ExecutorKind{claude.Kind(), command.Kind(), scripted.Kind()}
+	return []runtime.ExecutorKind{claude.Kind(), codex.Kind(), gemini.Kind(), command.Kind(), scripted.Kind()}
 }
 
 // Executors returns every kind of executor, by name.

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
 
 const (
@@ -122,9 +124,17 @@ func (a account) login() login {
 
 func credentials(value cty.Value) []string {
 	names := []string{apiKey, gatewayToken, subscriptionToken, "ANTHROPIC_CUSTOM_HEADERS"}
-	_, pinned, _ := readSettings(value) // New reports bad settings
-	if c, ok := readAccount().cloud(); ok && pinned != bySubscription {
+	given, _ := agentcli.ReadSettings(value) // New reports bad settings
+	if c, ok := readAccount().cloud(); ok && given.Billing != agentcli.BySubscription {
 		names = append(names, c.credentials...)
 	}
 	return names
+}
+
+func present() bool {
+	if !product.OnPath() {
+		return false
+	}
+	user := readAccount()
+	return user.perToken() != "" || user.login() != noLogin
 }

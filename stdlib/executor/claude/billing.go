@@ -5,15 +5,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-)
 
-// billing is how calls must be paid for.
-type billing string
-
-const (
-	unpinned       billing = ""
-	bySubscription billing = "subscription"
-	byToken        billing = "api"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
 
 // perTokenVariables each make the CLI pass over a subscription.
@@ -25,33 +18,33 @@ func perTokenVariables() []string {
 	return names
 }
 
-// arguments blank whatever in the user's own settings would outrank a subscription.
-func (b billing) arguments() []string {
-	if b != bySubscription {
+// billingArguments blank whatever in the user's own settings would outrank a subscription.
+func billingArguments(b agentcli.Billing) []string {
+	if b != agentcli.BySubscription {
 		return nil
 	}
 	return []string{`--settings={"apiKeyHelper":"","env":{"` + strings.Join(perTokenVariables(), `":"","`) + `":""}}`}
 }
 
 func describeBilling(value cty.Value) string {
-	_, pinned, err := readSettings(value)
+	given, err := agentcli.ReadSettings(value)
 	if err != nil {
 		return "unknown: " + err.Error()
 	}
-	user := readAccount()
+	user, pinned := readAccount(), given.Billing
 	source, stored := user.perToken(), user.login()
 	switch {
-	case pinned == bySubscription && source != "":
+	case pinned == agentcli.BySubscription && source != "":
 		return "your Claude subscription; " + source + " is not used"
-	case pinned == bySubscription:
+	case pinned == agentcli.BySubscription:
 		return "your Claude subscription"
-	case source != "" && pinned == unpinned && (stored == subscriptionLogin || stored == keychainLogin):
-		return fmt.Sprintf("per token, through %s, which overrides your Claude login; set billing = %q or %q to choose", source, bySubscription, byToken)
+	case source != "" && pinned == agentcli.Unpinned && (stored == subscriptionLogin || stored == keychainLogin):
+		return fmt.Sprintf("per token, through %s, which overrides your Claude login; set billing = %q or %q to choose", source, agentcli.BySubscription, agentcli.ByToken)
 	case source != "":
 		return "per token, through " + source
 	case stored == consoleLogin:
 		return "per token, through your Claude Console login"
-	case pinned == byToken:
+	case pinned == agentcli.ByToken:
 		return "per token, but no key was found"
 	case stored == subscriptionLogin:
 		return "your Claude subscription"

@@ -3,85 +3,53 @@ package claude
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/gocty"
 
 	"github.com/conductor/conductor/compiler"
-	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/process"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 	"github.com/conductor/conductor/stdlib/executor/internal/program"
 )
+
+var product = agentcli.Product{Name: "Claude Code", Program: "claude", Install: "https://code.claude.com/docs/en/setup"}
 
 // Kind returns the executor of kind "claude".
 func Kind() runtime.ExecutorKind {
 	return runtime.ExecutorKind{
 		Schema: compiler.ExecutorSchema{
-			Kind: "claude",
-			Doc:  "Runs agents in the Claude Code CLI, with the user's own login.",
-			Settings: []lang.AttrSchema{
-				{Name: "command", Type: lang.Strings, Doc: `The CLI, and any arguments to put before conductor's own. The default is ["claude"].`},
-				{Name: "model", Type: lang.String, Doc: "The model for agents and steps that name none. The default is the CLI's."},
-				{Name: "billing", Type: lang.String, Doc: `"subscription" or "api": how calls must be paid for. By default the CLI chooses, and prefers a key to a subscription.`},
-			},
+			Kind:     "claude",
+			Doc:      "Runs agents in the Claude Code CLI, with the user's own login.",
+			Settings: product.Schema("By default the CLI chooses, and prefers a key to a subscription."),
 			Enforces: []compiler.Limit{compiler.LimitTools, compiler.LimitMaxTurns, compiler.LimitMaxCost},
+			// A fallback from another kind keeps only the models that are named here.
+			Aliases: map[string]string{"opus": "opus", "sonnet": "sonnet", "haiku": "haiku"},
+			Models:  models(),
 		},
 		New:         newExecutor,
 		Billing:     describeBilling,
+		Present:     present,
 		Credentials: credentials,
 	}
 }
 
-type settings struct {
-	Command []string `cty:"command"`
-	Model   *string  `cty:"model"`
-	Billing *string  `cty:"billing"`
+// models has context windows alone, since the CLI reports its own cost.
+func models() compiler.Models {
+	const window = 200_000
+	return compiler.Models{"opus": {ContextWindow: window}, "sonnet": {ContextWindow: window}, "haiku": {ContextWindow: window}}
 }
 
-func readSettings(value cty.Value) (settings, billing, error) {
-	var given settings
-	if err := gocty.FromCtyValue(value, &given); err != nil {
-		return given, "", fmt.Errorf("read settings: %w", err)
-	}
-	if given.Billing == nil {
-		return given, unpinned, nil
-	}
-	pinned := billing(*given.Billing)
-	if pinned != bySubscription && pinned != byToken {
-		return given, "", fmt.Errorf("billing must be %q or %q, and is %q", bySubscription, byToken, pinned)
-	}
-	return given, pinned, nil
-}
-
-type executor struct {
-	argv    []string
-	model   string
-	billing billing
-}
+type executor struct{ agentcli.Settings }
 
 func newExecutor(ctx context.Context, value cty.Value, policyDir string) (runtime.Executor, error) {
-	given, pinned, err := readSettings(value)
+	given, err := product.Find(value, policyDir)
 	if err != nil {
 		return nil, err
 	}
-	if given.Command == nil {
-		given.Command = []string{"claude"}
-	}
-	argv, err := program.Find(given.Command, policyDir)
-	if err != nil {
-		return nil, fmt.Errorf("%w; install Claude Code (https://code.claude.com/docs/en/setup), or give its path as the executor's command", err)
-	}
-	made := executor{argv: argv, billing: pinned}
-	if given.Model != nil {
-		made.model = *given.Model
-	}
-	if err := made.checkLogin(ctx); err != nil {
-		return nil, err
-	}
-	return made, nil
+	made := executor{given}
+	return made, made.checkLogin(ctx)
 }
 
 func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Reply, error) {
@@ -91,14 +59,14 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 	if err != nil {
 		return runtime.Reply{}, err
 	}
-	defer stdin.close()
+	defer stdin.Close()
 	events := newStream(request.Log, stdin, time.Now)
 
 	request.Site.Env = e.environment(request.Site.Env)
 	runErr := program.Run(runCtx, request, process.Command{
 		Argv:  e.arguments(request),
 		Env:   callEnvironment(request.Site.Env),
-		Stdin: stdin.reader,
+		Stdin: stdin.Reader,
 	}, events)
 
 	reply, err := events.finish().judge(runErr)

@@ -4,16 +4,14 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
-)
+	"sync"
 
-// forbiddenCommands push, merge or approve, which is never for an agent to do.
-// They are known by their text, so they stop an agent that means well and are no
-// barrier to one that does not.
-var forbiddenCommands = []string{"git push", "git merge", "gh pr merge", "gh pr review", "glab mr merge", "glab mr approve"}
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
+)
 
 // denyRules match whole words, which leaves `git merge-base` allowed.
 func denyRules() (rules []string) {
-	for _, command := range forbiddenCommands {
+	for _, command := range agentcli.ForbiddenCommands {
 		rules = append(rules, "Bash("+command+")", "Bash("+command+" *)")
 	}
 	return rules
@@ -21,7 +19,9 @@ func denyRules() (rules []string) {
 
 // forbiddenWords is as loose as the CLI, which sees through wrappers such as
 // `timeout`. It only explains a denial, and never causes one.
-var forbiddenWords = regexp.MustCompile("(?:^|[\\s;&|(`])(" + strings.ReplaceAll(strings.Join(forbiddenCommands, "|"), " ", `\s+`) + ")(?:$|[\\s;&|)<>`])")
+var forbiddenWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?:^|[\\s;&|(`])(" + strings.ReplaceAll(strings.Join(agentcli.ForbiddenCommands, "|"), " ", `\s+`) + ")(?:$|[\\s;&|)<>`])")
+})
 
 // forbiddenIn returns the forbidden command that a tool call holds, or "".
 func forbiddenIn(block contentBlock) string {
@@ -31,7 +31,7 @@ func forbiddenIn(block contentBlock) string {
 	if block.Type != "tool_use" || block.Name != "Bash" || json.Unmarshal(block.Input, &input) != nil {
 		return ""
 	}
-	match := forbiddenWords.FindStringSubmatch(input.Command)
+	match := forbiddenWords().FindStringSubmatch(input.Command)
 	if match == nil {
 		return ""
 	}

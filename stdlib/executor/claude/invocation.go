@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
 
 // userSettingsOnly keeps out the worktree's hooks, environment and CLAUDE.md,
@@ -38,12 +39,12 @@ var parentSessionVariables = []string{
 }
 
 func (e executor) arguments(request runtime.Request) []string {
-	argv := slices.Concat(e.argv, []string{
+	argv := slices.Concat(e.Command, []string{
 		"--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--no-session-persistence",
 		userSettingsOnly, "--strict-mcp-config", "--disable-slash-commands",
 		"--json-schema=" + string(request.Schema),
-	}, e.billing.arguments())
-	if model := cmp.Or(request.Model, e.model); model != "" {
+	}, billingArguments(e.Billing))
+	if model := cmp.Or(request.Model, e.Model); model != "" {
 		argv = append(argv, "--model="+model)
 	}
 	if turns := request.Limits.MaxTurns; turns > 0 {
@@ -58,8 +59,8 @@ func (e executor) arguments(request runtime.Request) []string {
 // environment makes the CLI the same whether or not conductor was itself started
 // from Claude Code, and keeps keys from one that must use a subscription.
 func (e executor) environment(inherited []string) []string {
-	return slices.DeleteFunc(slices.Clone(inherited), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(parentSessionVariables, name) || e.billing == bySubscription && slices.Contains(perTokenVariables(), name)
-	})
+	if e.Billing == agentcli.BySubscription {
+		inherited = agentcli.Without(inherited, perTokenVariables()...)
+	}
+	return agentcli.Without(inherited, parentSessionVariables...)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/process"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
 
 const (
@@ -27,7 +28,7 @@ func (e executor) checkLogin(ctx context.Context) error {
 
 	site := process.Site{Dir: os.TempDir(), Env: e.environment(process.Environ()), Owner: "claude-login-" + rand.Text()}
 	stdout, stderr := &process.Tail{Limit: 64 << 10}, &process.Tail{Limit: 2 << 10}
-	argv := slices.Concat(e.argv, e.billing.arguments(), []string{userSettingsOnly, "auth", "status"})
+	argv := slices.Concat(e.Command, billingArguments(e.Billing), []string{userSettingsOnly, "auth", "status"})
 	runErr := site.Run(ctx, process.Command{Argv: argv, Stdout: stdout, Stderr: stderr})
 
 	var status struct {
@@ -42,12 +43,12 @@ func (e executor) checkLogin(ctx context.Context) error {
 			strings.Join(argv, " "), runErr, strings.TrimRight("\n"+stderr.String(), "\n"))
 	}
 	// The CLI has one name for a subscription's token and a gateway's.
-	gateway := e.billing != bySubscription && readAccount().variable(gatewayToken) != ""
+	gateway := e.Billing != agentcli.BySubscription && readAccount().variable(gatewayToken) != ""
 	subscribed := status.Method == "claude.ai" || status.Method == "oauth_token" && !gateway
 	switch {
-	case e.billing == bySubscription && (!*status.LoggedIn || !subscribed):
+	case e.Billing == agentcli.BySubscription && (!*status.LoggedIn || !subscribed):
 		return errors.New(`billing is "subscription", and Claude Code is not logged in to one; run ` + "`claude auth login`, or set " + subscriptionToken)
-	case e.billing == byToken && (!*status.LoggedIn || subscribed):
+	case e.Billing == agentcli.ByToken && (!*status.LoggedIn || subscribed):
 		return errors.New(`billing is "api", and Claude Code has no key; set ` + apiKey + ", or switch on a cloud provider")
 	case !*status.LoggedIn:
 		return errors.New("nobody is logged in to Claude Code; " + howToLogIn)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
 
 const authenticationFailed = "authentication_failed"
@@ -30,7 +31,7 @@ type outcome struct {
 	costUSD *float64
 	// offered is the model's answer, if giving it was all that was left to do.
 	offered json.RawMessage
-	// forbidden is the first of forbiddenCommands that the CLI denied.
+	// forbidden is the first of agentcli.ForbiddenCommands that the CLI denied.
 	forbidden string
 
 	// providerError is the CLI's name for why its latest request failed, and
@@ -47,8 +48,7 @@ type outcome struct {
 func (o outcome) judge(runErr error) (runtime.Reply, error) {
 	reply := runtime.Reply{CostUSD: o.costUSD}
 	if o.forbidden != "" {
-		return reply, &runtime.NeedsPersonError{Reason: fmt.Sprintf(
-			"the agent tried to run `%s`, which no agent may do, and was stopped; see why in its log before you resume", o.forbidden)}
+		return reply, agentcli.Forbidden(o.forbidden)
 	}
 	if err := o.providerFailure(); err != nil {
 		return reply, err
@@ -65,7 +65,7 @@ func (o outcome) judge(runErr error) (runtime.Reply, error) {
 	case o.result.IsError || o.providerError != "" || cmp.Or(o.result.TerminalReason, "completed") != "completed":
 		return reply, fmt.Errorf("claude stopped (%s): %s", cmp.Or(o.result.TerminalReason, o.result.Subtype), o.detail())
 	case !isObject(o.result.StructuredOutput):
-		return reply, fmt.Errorf("claude ended without a structured answer; it said %q", clip(o.result.Result))
+		return reply, fmt.Errorf("claude ended without a structured answer; it said %q", agentcli.Clip(o.result.Result))
 	}
 	reply.Answer = o.result.StructuredOutput
 	return reply, nil
@@ -93,7 +93,7 @@ func (o outcome) providerFailure() error {
 func (o outcome) detail() string {
 	switch {
 	case o.result != nil && !o.gaveUp:
-		return clip(cmp.Or(strings.Join(o.result.Errors, "; "), o.result.Result, "it gave no reason"))
+		return agentcli.Clip(cmp.Or(strings.Join(o.result.Errors, "; "), o.result.Result, "it gave no reason"))
 	case o.status != 0:
 		return fmt.Sprintf("HTTP %d", o.status)
 	}

@@ -1,13 +1,14 @@
 package claude
 
-import "time"
+import (
+	"time"
+
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
+)
 
 const (
 	// maxLoginRefusals leaves the CLI one retry, in which it may renew a token.
 	maxLoginRefusals = 2
-	// patience is how long requests may keep failing before a session is given up.
-	// It outlasts a limit on requests or tokens per minute.
-	patience = 90 * time.Second
 	// maxBackoff is the longest delay that the CLI picks by itself. A longer one
 	// is the provider's Retry-After, with up to a quarter added.
 	maxBackoff = 40 * time.Second
@@ -27,5 +28,5 @@ func (r *retries) hopeless(event systemEvent, now time.Time) bool {
 	if event.Error == authenticationFailed {
 		r.loginRefusals++
 	}
-	return r.loginRefusals >= maxLoginRefusals || now.Add(event.retryDelay()).Sub(r.since) > patience
+	return r.loginRefusals >= maxLoginRefusals || now.Add(event.retryDelay()).Sub(r.since) > agentcli.Patience
 }

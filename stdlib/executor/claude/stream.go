@@ -8,11 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 	"github.com/conductor/conductor/stdlib/executor/internal/program"
 )
-
-// maxEvent is the size of the longest event that is read, in bytes.
-const maxEvent = 16 << 20
 
 // answerTool is the tool that a model calls with its answer.
 const answerTool = "StructuredOutput"
@@ -43,8 +41,8 @@ type stream struct {
 }
 
 func newStream(log io.Writer, control control, now func() time.Time) *stream {
-	s := &stream{control: control, now: now, transcript: transcript{log: log}, attempts: map[string]string{}}
-	s.lines = program.Lines{Limit: maxEvent, Take: s.takeLine}
+	s := &stream{control: control, now: now, transcript: transcript{Transcript: agentcli.Transcript{Log: log}}, attempts: map[string]string{}}
+	s.lines = program.Lines{Limit: agentcli.MaxEvent, Take: s.takeLine}
 	return s
 }
 
@@ -71,13 +69,13 @@ func (s *stream) finish() outcome {
 // takeLine passes over events of unknown types, since each release adds some.
 func (s *stream) takeLine(line program.Line) {
 	if line.Cut {
-		s.transcript.notef("Skipped an event of over %d MiB.", maxEvent>>20)
+		s.transcript.Notef("Skipped an event of over %d MiB.", agentcli.MaxEvent>>20)
 		s.control.end() // it may have been the result
 		return
 	}
 	var header eventHeader
 	if json.Unmarshal(line.Text, &header) != nil {
-		s.transcript.notef("%s", clip(string(line.Text)))
+		s.transcript.Notef("%s", agentcli.Clip(string(line.Text)))
 		return
 	}
 	var err error
@@ -93,7 +91,7 @@ func (s *stream) takeLine(line program.Line) {
 		err = decodeInto(s.takeResult, line.Text)
 	}
 	if err != nil {
-		s.transcript.notef("Skipped an unreadable %s event: %v", header.Type, err)
+		s.transcript.Notef("Skipped an unreadable %s event: %v", header.Type, err)
 	}
 }
 
@@ -118,7 +116,7 @@ func (s *stream) takeSystem(event systemEvent) {
 	if delay := event.retryDelay(); s.outcome.resetsAt.IsZero() && delay > maxBackoff {
 		s.outcome.resetsAt = s.now().Add(delay)
 	}
-	s.transcript.notef("Claude Code was told to stop retrying.")
+	s.transcript.Notef("Claude Code was told to stop retrying.")
 	s.control.interrupt()
 }
 
@@ -127,7 +125,7 @@ func (s *stream) takeSystem(event systemEvent) {
 func (s *stream) takeDenial(toolUseID string) {
 	if command := s.attempts[toolUseID]; command != "" && s.outcome.forbidden == "" {
 		s.outcome.forbidden = command
-		s.transcript.notef("Claude Code was told to stop, since no agent may run %s.", command)
+		s.transcript.Notef("Claude Code was told to stop, since no agent may run %s.", command)
 		s.control.interrupt()
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 	"github.com/conductor/conductor/stdlib/executor/internal/executortest"
 )
 
@@ -48,7 +49,7 @@ func read(events string, writeSize int) reading {
 func TestUnusualStreams(t *testing.T) {
 	for name, test := range map[string]struct{ events, answer string }{
 		"noise and new events": {"warning\n[1]\n" + `{"type":"new","message":3}` + "\n" + goodResult, `{"n":1}`},
-		"a huge event":         {strings.Repeat("x", maxEvent+1) + "\n" + goodResult, `{"n":1}`},
+		"a huge event":         {strings.Repeat("x", agentcli.MaxEvent+1) + "\n" + goodResult, `{"n":1}`},
 		"two results":          {goodResult + "\n" + strings.Replace(goodResult, `"n":1`, `"n":2`, 1), `{"n":2}`},
 		"work after a result":  {goodResult + "\n" + `{"type":"assistant","message":{"content":"more"}}`, ""},
 		"stopped by a hook":    {strings.Replace(goodResult, "completed", "hook_stopped", 1), ""},

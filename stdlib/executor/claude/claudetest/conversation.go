@@ -2,37 +2,11 @@ package claudetest
 
 import (
 	"encoding/json"
+	"net/http"
 	"strings"
+
+	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
-
-// Conversation is what one request shows the model.
-type Conversation struct {
-	// Session is the same in all requests of one run of the CLI.
-	Session string
-	APIKey  string
-	// Bearer is the token of a subscription or a gateway.
-	Bearer string
-	// Model is a full id: the CLI has resolved aliases such as "sonnet".
-	Model string
-	// Prompt is the first thing that the user said, without what the CLI adds.
-	Prompt string
-	// Tools names the tools on offer.
-	Tools []string
-	// Schema is the JSON Schema of the structured output.
-	Schema json.RawMessage
-	// Turn counts the model's earlier responses, so it is 0 in the first request.
-	Turn int
-	// Results holds the results of the model's tool calls so far.
-	Results []ToolResult
-	// Body is the whole request.
-	Body string
-}
-
-// ToolResult is what came of a tool call.
-type ToolResult struct {
-	Text    string
-	IsError bool
-}
 
 type messagesRequest struct {
 	Model    string `json:"model"`
@@ -75,12 +49,12 @@ func (b blocks) text() string {
 	return text.String()
 }
 
-func parseConversation(body []byte) (Conversation, error) {
+func parse(r *http.Request, body []byte) (Conversation, error) {
 	var request messagesRequest
 	if err := json.Unmarshal(body, &request); err != nil {
 		return Conversation{}, err
 	}
-	c := Conversation{Model: request.Model, Body: string(body)}
+	c := Conversation{Model: request.Model, Session: r.Header.Get("X-Claude-Code-Session-Id"), APIKey: r.Header.Get("X-Api-Key")}
 	for _, tool := range request.Tools {
 		c.Tools = append(c.Tools, tool.Name)
 		if tool.Name == "StructuredOutput" {
@@ -96,7 +70,7 @@ func parseConversation(body []byte) (Conversation, error) {
 		}
 		for _, part := range message.Content {
 			if part.Type == "tool_result" {
-				c.Results = append(c.Results, ToolResult{Text: part.Content.text(), IsError: part.IsError})
+				c.Results = append(c.Results, modeltest.ToolResult{Text: part.Content.text(), IsError: part.IsError})
 			}
 		}
 	}

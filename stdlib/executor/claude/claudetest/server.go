@@ -1,68 +1,59 @@
-// Package claudetest lets tests drive the real Claude Code CLI with no model, key
-// or network: a script answers in the model's place, on a loopback server.
+// Package claudetest plays a modeltest script to the real Claude Code CLI.
 package claudetest
 
 import (
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"slices"
-	"strings"
-	"sync"
 	"testing"
+
+	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
-// Server speaks as much of the Anthropic Messages API as the CLI needs.
-type Server struct {
-	URL string
+// What scripts are made of.
+type (
+	Script       = modeltest.Script
+	Conversation = modeltest.Conversation
+	Move         = modeltest.Move
+)
 
-	tb     testing.TB
-	script Script
+// The moves, and UseEnv, as modeltest has them.
+var (
+	InOrder = modeltest.InOrder
+	Text    = modeltest.Text
+	Answer  = modeltest.Answer
+	Write   = modeltest.Write
+	Bash    = modeltest.Bash
+	Tool    = modeltest.Tool
+	Fail    = modeltest.Fail
+	UseEnv  = modeltest.UseEnv
+)
 
-	mu       sync.Mutex
-	requests []Conversation
+// CLI returns the path in CONDUCTOR_TEST_CLAUDE; see modeltest.CLI.
+func CLI(tb testing.TB) string {
+	tb.Helper()
+	return modeltest.CLI(tb, "Claude Code", "CONDUCTOR_TEST_CLAUDE")
 }
+
+// Server speaks the Anthropic Messages API.
+type Server struct{ *modeltest.Server }
 
 // NewServer starts a server that stops when the test ends.
 func NewServer(tb testing.TB, script Script) *Server {
 	tb.Helper()
-	s := &Server{tb: tb, script: script}
-	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", s.serveMessages)
-	listener := httptest.NewServer(mux)
-	tb.Cleanup(listener.Close)
-	s.URL = listener.URL
-	return s
+	return &Server{modeltest.NewServer(tb, modeltest.API{Route: "POST /v1/messages", Parse: parse, Stream: stream, Error: errorBody}, script)}
 }
 
-// Requests returns every request so far, in order of arrival.
-func (s *Server) Requests() []Conversation {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.requests)
-}
-
-func (s *Server) serveMessages(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return // the CLI was ended while it was sending
-	}
-	conversation, err := parseConversation(body)
-	if err != nil {
-		s.tb.Errorf("claudetest: unreadable request: %v", err)
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	conversation.Session, conversation.APIKey = r.Header.Get("X-Claude-Code-Session-Id"), r.Header.Get("X-Api-Key")
-	conversation.Bearer = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-
-	s.mu.Lock()
-	s.requests = append(s.requests, conversation)
-	serial := len(s.requests)
-	s.mu.Unlock()
-
-	if err := respond(w, s.script(conversation), conversation.Model, serial); err != nil {
-		s.tb.Errorf("claudetest: the move cannot be sent as JSON: %v", err)
-		http.Error(w, err.Error(), http.StatusBadRequest)
-	}
+// Env returns a whole environment in which the CLI talks to this server alone,
+// with a made-up key and no retries; see modeltest.Env.
+func (s *Server) Env(tb testing.TB) []string {
+	tb.Helper()
+	return modeltest.Env(tb,
+		"CLAUDE_CODE_TMPDIR="+tb.TempDir(),
+		"ANTHROPIC_BASE_URL="+s.URL,
+		"ANTHROPIC_API_KEY=made-up",
+		"CLAUDE_CODE_MAX_RETRIES=0",
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"DISABLE_AUTOUPDATER=1",
+		"DISABLE_TELEMETRY=1",
+		"DISABLE_ERROR_REPORTING=1",
+	)
 }

@@ -1,0 +1,180 @@
+package codex
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
+)
+
+const methodNotFound = -32601
+
+// turn is the state of the agent's work.
+type turn struct {
+	thread, model string
+	spent         tokens
+	responses     int
+	// edits holds the paths of each edit that has begun and not ended.
+	edits       map[string][]string
+	lastMessage string
+	reminded    bool
+
+	resetsAt time.Time
+	patience time.Duration
+	// giveUp runs from the first of a series of failed requests, and failing is the latest.
+	giveUp  *time.Timer
+	failing turnError
+}
+
+func (t *turn) progressed() {
+	if t.giveUp != nil {
+		t.giveUp.Stop()
+		t.giveUp = nil
+	}
+}
+
+func (t *turn) usage() []runtime.Usage {
+	if t.thread == "" {
+		return nil
+	}
+	return []runtime.Usage{{Model: t.model, Input: t.spent.Input - t.spent.Cached, CachedInput: t.spent.Cached, Output: t.spent.Output}}
+}
+
+// takeEvent passes over notifications of unknown methods, since each release adds some.
+func (s *session) takeEvent(got message) {
+	var e event
+	err := json.Unmarshal(got.Params, &e) // it fills in what it can
+	switch {
+	case got.ID != nil:
+		s.answerRequest(got, e, err == nil)
+	case e.ThreadID != "" && e.ThreadID != s.turn.thread:
+	case got.Method == "thread/tokenUsage/updated":
+		if total := e.TokenUsage.Total; total.Input > s.turn.spent.Input {
+			s.turn.spent = total
+			s.turn.responses++
+			s.turn.progressed()
+		}
+		s.holdToTurnLimit(1)
+	case got.Method == "item/completed":
+		s.endItem(e.Item)
+	case !s.finishedAt.IsZero():
+	case got.Method == "item/started":
+		s.startItem(e.Item)
+	case got.Method == "account/rateLimits/updated":
+		s.turn.resetsAt = time.Time{}
+		for _, window := range []limitWindow{e.RateLimits.Primary, e.RateLimits.Secondary} {
+			if at := time.Unix(int64(window.ResetsAt), 0); window.UsedPercent >= 100 && window.ResetsAt > 0 && at.After(s.turn.resetsAt) {
+				s.turn.resetsAt = at
+			}
+		}
+	case got.Method == "error" && e.WillRetry:
+		s.takeRetry(e.Error)
+	case got.Method == "turn/completed":
+		s.endTurn(e.Turn.Status, e.Turn.Error)
+	}
+}
+
+// holdToTurnLimit ends a call that has had spare more responses than it may.
+func (s *session) holdToTurnLimit(spare int) {
+	if limit := s.request.Limits.MaxTurns; limit > 0 && s.turn.responses >= limit+spare {
+		s.finish(fmt.Errorf("codex reached max_turns (%d) without an answer", limit))
+	}
+}
+
+func (s *session) startItem(started item) {
+	s.turn.progressed()
+	switch started.Type {
+	case "commandExecution":
+		s.Notef("> %s", agentcli.Clip(started.Command))
+		s.vet(started.Command) // a rule of the user's may spare it approval
+	case "fileChange":
+		s.turn.edits[started.ID] = started.paths()
+		s.Notef("> edit %s", agentcli.Clip(strings.Join(started.paths(), " ")))
+	default:
+		return
+	}
+	s.turn.lastMessage = ""
+}
+
+func (s *session) endItem(ended item) {
+	delete(s.turn.edits, ended.ID)
+	switch {
+	case ended.Type == "agentMessage":
+		s.turn.lastMessage = ended.Text
+		s.Notef("%s", strings.TrimSpace(ended.Text))
+	case ended.Type == "webSearch":
+		s.Notef("> search %s", agentcli.Clip(ended.Query))
+	case ended.Status == "failed":
+		s.Notef("  failed: %s", agentcli.Clip(ended.Output))
+	case ended.Output != "":
+		s.Notef("  %s", agentcli.Clip(ended.Output))
+	}
+}
+
+// vet ends the call at a forbidden command, so that the agent does not go looking
+// for another way to the same end.
+func (s *session) vet(command string) {
+	if forbidden := agentcli.ForbiddenIn(command); forbidden != "" {
+		s.finish(agentcli.Forbidden(forbidden))
+	}
+}
+
+func (s *session) answerRequest(got message, e event, readable bool) {
+	s.holdToTurnLimit(0)
+	allowed := readable
+	switch got.Method {
+	case "item/commandExecution/requestApproval":
+		s.vet(e.Command)
+	case "item/fileChange/requestApproval":
+		paths, known := s.turn.edits[e.ItemID]
+		allowed = allowed && known && agentcli.MayEdit(s.request, paths...)
+	default: // a question for a person, or a request for more rights
+		s.send(fields{"id": got.ID, "error": fields{"code": methodNotFound, "message": "Nobody is here to answer."}})
+		return
+	}
+	decision := "accept"
+	if !allowed || !s.finishedAt.IsZero() {
+		decision = "decline"
+		s.Notef("  denied: this is not allowed")
+	}
+	s.send(fields{"id": got.ID, "result": fields{"decision": decision}})
+}
+
+// takeRetry bounds the wait, since the CLI sits out a Retry-After of any length.
+func (s *session) takeRetry(failed turnError) {
+	s.Notef("A request failed (%s); a retry follows.", agentcli.Clip(failed.text()))
+	if s.turn.failing = failed; s.turn.giveUp != nil {
+		return
+	}
+	s.turn.giveUp = time.AfterFunc(s.turn.patience, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.turn.giveUp != nil {
+			s.fail(s.turn.failing)
+		}
+	})
+}
+
+func (s *session) fail(failed turnError) {
+	s.finish(failed.failure(s.turn.resetsAt).Err(product.Name, howToLogIn))
+}
+
+func (s *session) endTurn(status string, failed *turnError) {
+	answer, err := agentcli.AnswerIn(s.turn.lastMessage)
+	switch {
+	case failed != nil:
+		s.fail(*failed)
+	case status != "completed":
+		s.finish(fmt.Errorf("codex stopped (%s)", agentcli.Clip(status)))
+	case err != nil && !s.turn.reminded:
+		s.turn.reminded = true
+		s.Notef("That was no answer, so Codex was asked again.")
+		s.say(agentcli.Reminder)
+	default:
+		s.answer = answer
+		s.finish(err)
+	}
+}

@@ -1,0 +1,154 @@
+package gemini
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
+)
+
+// The CLI takes few settings from flags, and a file of system settings only if
+// root owns it. So each call has a home folder of its own, with the user's login
+// and a copy of their settings. No history or memory outlasts the call.
+
+// maxAttempts at one request have 35 s of delays between them.
+const maxAttempts = 4
+
+// taskCommand goes before the prompt. What follows a command reaches the model as
+// written, where otherwise each "@word" would have the CLI attach files.
+const taskCommand = "/conductor-task \n"
+
+// linked are the user's own files that a call sees.
+var linked = []string{"oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "installation_id", "GEMINI.md", "policies/*.toml"}
+
+func environment(home string) []string {
+	return []string{
+		"GEMINI_CLI_HOME=" + home,
+		// This keeps out the worktree's settings, hooks, skills and GEMINI.md.
+		"GEMINI_CLI_TRUST_WORKSPACE=false",
+		"GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_SANDBOX=false", "GEMINI_SYSTEM_MD=false", "NO_BROWSER=true",
+	}
+}
+
+// makeHome returns a folder to remove, even with an error.
+func makeHome(user account, chosen method, request runtime.Request) (string, error) {
+	home, err := os.MkdirTemp("", "conductor-gemini-")
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(home, ".gemini")
+	settings, err := settingsFor(user, chosen, request)
+	for name, content := range map[string]string{
+		"settings.json":                string(settings),
+		"policies/conductor-call.toml": policy(request.ReadOnly),
+		"commands/conductor-task.toml": `prompt = "Your task follows, after the command that sent it."`,
+	} {
+		path := filepath.Join(dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
+	}
+	for _, pattern := range linked {
+		names, _ := fs.Glob(os.DirFS(user.dir), pattern) // the patterns are well formed
+		for _, name := range names {
+			err = errors.Join(err, link(filepath.Join(user.dir, name), filepath.Join(dir, name)))
+		}
+	}
+	return home, err
+}
+
+// link copies where links are not allowed, as on Windows.
+func link(from, to string) error {
+	if os.Symlink(from, to) == nil {
+		return nil
+	}
+	data, err := os.ReadFile(from)
+	return errors.Join(err, os.WriteFile(to, data, 0o600))
+}
+
+// object is a part of the user's settings, most of which conductor only passes on.
+type object = map[string]any
+
+func settingsFor(user account, chosen method, request runtime.Request) ([]byte, error) {
+	settings := object{}
+	if err := json.Unmarshal(user.settings, &settings); err != nil || settings == nil {
+		return nil, cmp.Or(err, errors.New("they are not an object"))
+	}
+	for path, value := range (object{
+		"security.auth.selectedType": chosen,
+		// With folder trust on, the CLI refuses to run unattended in an untrusted folder.
+		"security.folderTrust.enabled": false,
+		"advanced.ignoreLocalEnv":      true,
+		"general.maxAttempts":          min(cmp.Or(user.known.General.MaxAttempts, maxAttempts), maxAttempts),
+		"general.defaultApprovalMode":  "default",
+		"general.plan.enabled":         false,
+		"model.maxSessionTurns":        cmp.Or(request.Limits.MaxTurns, -1),
+		"skills.enabled":               false,
+		"experimental.enableAgents":    false,
+		"experimental.autoMemory":      false,
+		"ide.enabled":                  false,
+		"ui.showCompatibilityWarnings": false,
+		"mcpServers":                   object{},
+		"policyPaths":                  []string{},
+	}) {
+		set(settings, path, value)
+	}
+	return json.Marshal(settings)
+}
+
+func set(settings object, path string, value any) {
+	name, rest, nested := strings.Cut(path, ".")
+	if !nested {
+		settings[name] = value
+		return
+	}
+	inner, ok := settings[name].(object)
+	if !ok {
+		inner = object{}
+		settings[name] = inner
+	}
+	set(inner, rest, value)
+}
+
+// policy allows at the lowest priority, so that the user's own rules still deny.
+// Only a rule with a pattern lets git run in an untrusted folder.
+func policy(readOnly bool) string {
+	edits := "decision = \"allow\"\npriority = 0"
+	if readOnly {
+		edits = "decision = \"deny\"\npriority = 999"
+	}
+	forbidden, _ := json.Marshal(agentcli.ForbiddenCommands) // also a TOML array
+	return fmt.Sprintf(`[[rule]]
+toolName = "run_shell_command"
+argsPattern = "."
+allowRedirection = true
+allowCommandSubstitution = true
+decision = "allow"
+priority = 0
+
+[[rule]]
+toolName = "web_fetch"
+decision = "allow"
+priority = 0
+
+[[rule]]
+toolName = ["write_file", "replace"]
+%s
+
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = %s
+decision = "deny"
+priority = 999
+
+[[rule]]
+toolName = ["enter_plan_mode", "exit_plan_mode", "ask_user"]
+decision = "deny"
+priority = 999
+`, edits, forbidden)
+}

@@ -1,0 +1,71 @@
+package agentcli
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// MaxAnswer is the size of the longest message that is searched for an answer, in bytes.
+const MaxAnswer = 4 << 20
+
+const schemaHeading = "\n\n# Your answer\n\nWhen you have finished, make your last message one JSON object and nothing else. " +
+	"A program reads it. Leave out optional fields that you have no use for. It must fit this JSON Schema:\n\n"
+
+// Reminder is sent once to a model whose last message held no answer. Asking
+// costs less than doing its work again.
+const Reminder = "Your last message was not one JSON object. Do no more work, and reply with only the JSON object that was asked for."
+
+// WithSchema asks for the answer in the prompt, for a CLI that cannot hold a
+// model to a schema with optional fields and maps.
+func WithSchema(prompt string, schema json.RawMessage) string {
+	return prompt + schemaHeading + string(schema)
+}
+
+// CutSchema undoes WithSchema.
+func CutSchema(text string) (prompt string, schema json.RawMessage, ok bool) {
+	at := strings.LastIndex(text, schemaHeading)
+	if at < 0 {
+		return "", nil, false
+	}
+	return text[:at], json.RawMessage(strings.TrimSpace(text[at+len(schemaHeading):])), true
+}
+
+// AnswerIn returns the JSON object that starts a line and ends a model's message,
+// in a code fence or not. A message with two such objects is ambiguous, and has none.
+func AnswerIn(message string) (json.RawMessage, error) {
+	text := strings.TrimSuffix(strings.TrimSpace(message), "```")
+	if start := objectStart().FindStringIndex(text); start != nil && len(message) <= MaxAnswer {
+		if answer := json.RawMessage(strings.TrimSpace(text[start[0]:])); json.Valid(answer) {
+			return answer, nil
+		}
+	}
+	return nil, fmt.Errorf("the agent ended without one JSON object as its answer; it said %q", Clip(message))
+}
+
+var objectStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\{\s*["}]`) })
+
+// Message gathers the pieces of what a model says, in bounded memory.
+type Message struct {
+	Transcript Transcript
+	text       strings.Builder
+}
+
+// Add shows a piece, and keeps it.
+func (m *Message) Add(piece string) {
+	m.Transcript.Say(piece)
+	if m.text.Len() <= MaxAnswer {
+		m.text.WriteString(piece)
+	}
+}
+
+// End returns the message, and begins the next.
+func (m *Message) End() string {
+	text := m.text.String()
+	if m.text.Reset(); text != "" {
+		m.Transcript.Say("\n")
+	}
+	return text
+}
