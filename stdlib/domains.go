@@ -6,12 +6,16 @@ import (
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/check"
 	"github.com/conductor/conductor/stdlib/survey"
+	"github.com/conductor/conductor/stdlib/survey/configuration"
+	"github.com/conductor/conductor/stdlib/survey/deadcode"
+	"github.com/conductor/conductor/stdlib/survey/dependencies"
+	"github.com/conductor/conductor/stdlib/survey/links"
 )
 
 // Completeness returns the domains of `conductor check`, in the order of its report.
 func Completeness() []survey.Domain {
 	return []survey.Domain{
-		// dependencies, dead_code, configuration, links, assets
+		dependencies.Domain, deadcode.Domain, configuration.Domain, links.Domain, links.Assets,
 
 		// build, tests, routes, api, ui, containers, brd
 	}

@@ -1,0 +1,75 @@
+// Package dependencies checks that every import leads to a file, to the standard
+// library or to a declared package.
+package dependencies
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/conductor/conductor/stdlib/survey"
+	"github.com/conductor/conductor/stdlib/survey/internal/imports"
+	"github.com/conductor/conductor/stdlib/survey/internal/source"
+)
+
+// Domain is `dependencies`.
+var Domain = survey.Domain{Name: "dependencies", Needs: needs, Check: check}
+
+var goTool = survey.Tool{Name: "go", Manual: "install Go from https://go.dev/dl/"}
+
+func needs(project *survey.Project) []survey.Tool {
+	if slices.ContainsFunc(project.Files, func(name string) bool { return path.Base(name) == "go.mod" }) {
+		return []survey.Tool{goTool}
+	}
+	return nil
+}
+
+func check(ctx context.Context, project *survey.Project) survey.Result {
+	return source.Survey(ctx, project, func(tree *source.Tree, report *source.Report) {
+		if !report.CoverCode(tree) {
+			return
+		}
+		graph := imports.Of(tree)
+		for _, fault := range graph.Faults {
+			if fault.Kind != imports.MissingAsset {
+				report.Add(fault.File, fault.Offset, fault.Certain, fault.Kind, fault.Message)
+			}
+		}
+		if len(graph.Standard) > 0 {
+			checkStandard(ctx, project, graph.Standard, report)
+		}
+		if stray := graph.Moduleless; stray != nil {
+			report.Unchecked(stray.Path+" belongs to no Go module", "run go mod init")
+		}
+	})
+}
+
+// checkStandard asks the project's own Go, since each release adds packages.
+func checkStandard(ctx context.Context, project *survey.Project, sites []imports.Site, report *source.Report) {
+	var printed strings.Builder
+	err := project.RunTool(ctx, goTool, []string{"env", "GOROOT"}, nil, &printed, nil)
+	library := filepath.Join(strings.TrimSpace(printed.String()), "src")
+	if err == nil {
+		_, err = os.Stat(filepath.Join(library, "fmt"))
+	}
+	if err != nil {
+		report.Unchecked("imports of Go's standard library were not checked: "+err.Error(), goTool.Remedy()+", and see that `go env GOROOT` works in the project")
+		return
+	}
+	exists := map[string]bool{}
+	for _, site := range sites {
+		if _, known := exists[site.Path]; !known {
+			entries, _ := os.ReadDir(filepath.Join(library, filepath.FromSlash(path.Clean("/"+site.Path)))) // no folder, no package
+			exists[site.Path] = slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".go") })
+		}
+		if !exists[site.Path] {
+			// A build constraint may keep the file for another release.
+			constrained := strings.Contains(site.File.Text[:site.Offset], "//go:build ")
+			report.Add(site.File, site.Offset, !constrained, imports.Unresolved, fmt.Sprintf("import %q: it is in neither the standard library nor a required module", site.Path))
+		}
+	}
+}
