@@ -25,8 +25,18 @@ func (c *Container) Argv() []string {
 }
 
 // IsCompose reports `docker compose`, `podman-compose` and their like.
-func (c *Container) IsCompose() bool {
-	return slices.ContainsFunc(c.Engine, func(word string) bool { return word == "compose" || strings.HasSuffix(word, "-compose") })
+func (c *Container) IsCompose() bool { return !slices.Equal(c.BareEngine(), c.Engine) }
+
+// BareEngine is Engine without compose: docker for both `docker compose` and `docker-compose`.
+func (c *Container) BareEngine() []string {
+	for i, word := range c.Engine {
+		if word == "compose" && i > 0 {
+			return c.Engine[:i:i]
+		} else if program := path.Base(word); program == "docker-compose" || program == "podman-compose" {
+			return append(c.Engine[:i:i], strings.TrimSuffix(program, "-compose"))
+		}
+	}
+	return c.Engine
 }
 
 // IsPodman reports podman, with or without compose.

@@ -35,13 +35,11 @@ func Check(ctx context.Context, planned *compiler.Container, policyDir string) e
 // happens when remove is called, and also when conductor is killed. Ending the client
 // would not do, since the container is the engine's child.
 func (s Site) removeLater(name string) (remove func(), err error) {
-	steps := [][]string{{"kill", name}, {"rm", "-f", name}} // podman's rm alone first waits for ten seconds
+	// Podman's rm alone first waits for ten seconds, and compose's down spares a container of `run`.
+	engine := shellLine(s.BareEngine())
+	script := fmt.Sprintf("read -r _; %s kill %s; %[1]s rm -f -v %[2]s", engine, name)
 	if s.IsCompose() {
-		steps = [][]string{{"down", "--remove-orphans", "--timeout", "1"}}
-	}
-	script := "read -r _"
-	for _, step := range steps {
-		script += "; " + shellLine(append(s.engine(), step...))
+		script += "; " + shellLine(s.engine()) + " down --timeout 1"
 	}
 	shell := exec.Command("sh", "-c", script) // it has no owner, so that no sweep ends it
 	shell.Dir, shell.Env = s.Client.Dir, s.Client.Env
