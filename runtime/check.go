@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -45,7 +46,9 @@ type CheckRequest struct {
 	Survey compiler.Survey
 	// Advisory is set where a failing finding would not stop the run.
 	Advisory bool
-	Bench    Workbench
+	// AgentsSince is when this process began to run agents, or zero if it runs none.
+	AgentsSince time.Time
+	Bench       Workbench
 }
 
 // CheckReport is what a built-in check found.

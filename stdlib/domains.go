@@ -9,6 +9,8 @@ import (
 	"github.com/conductor/conductor/stdlib/survey/configuration"
 	"github.com/conductor/conductor/stdlib/survey/deadcode"
 	"github.com/conductor/conductor/stdlib/survey/dependencies"
+	"github.com/conductor/conductor/stdlib/survey/harden"
+	"github.com/conductor/conductor/stdlib/survey/limit"
 	"github.com/conductor/conductor/stdlib/survey/links"
 )
 
@@ -23,11 +25,11 @@ func Completeness() []survey.Domain {
 
 // domains returns all that a policy's survey block can name.
 func domains() []survey.Domain {
-	return slices.Concat(Completeness())
+	return slices.Concat(Completeness(), harden.Scope(nil).Domains())
 }
 
 func checkKinds() []runtime.CheckKind {
-	return append(check.Kinds(),
+	return append(slices.Concat(check.Kinds(), harden.Kinds(), limit.Kinds()),
 		survey.Kind("completeness", "Runs the domains of `conductor check`. What the base has too does not block.", Completeness()),
 	)
 }

@@ -24,7 +24,7 @@ func (w *Worker) builtin(ctx context.Context, job machine.Job, tree *workspace.T
 		Settings: check.Settings, Base: job.Base.Commit, Head: job.Start.Commit, RunBase: job.RunBase.Commit,
 		Test: job.Repo.Test.ConstantArgv(), TestReport: job.Repo.TestReport.ConstantArgv(), Start: job.Repo.Start.ConstantArgv(),
 		ContextWindows: w.Plan.ContextWindows(job.Tier), RunDir: filepath.Dir(w.LogDir), Bench: bench,
-		Redact: w.Secrets.String, Survey: job.Repo.Survey,
+		Redact: w.Secrets.String, Survey: job.Repo.Survey, AgentsSince: w.agentsSince,
 		Advisory: job.Node.Gate != nil && job.Node.Gate.Mode != compiler.Blocking && check.HardLimit == "",
 	})
 	if bench.moved && err == nil {

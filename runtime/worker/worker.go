@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -65,11 +66,16 @@ type Worker struct {
 	rules   func() guard.Rules
 	// pushed has as keys the remote-tracking refs that the engine's own pushes move.
 	pushed sync.Map
+	// agentsSince is zero for a tier that has none.
+	agentsSince time.Time
 }
 
 // New does no work: what only some jobs need is found out on first use.
 func New(ctx context.Context, config Config) *Worker {
 	w := &Worker{Config: config}
+	if config.HasAgents {
+		w.agentsSince = time.Now()
+	}
 	w.sandbox = sync.OnceValues(func() (*confine.Sandbox, error) { return w.newSandbox(context.WithoutCancel(ctx)) })
 	w.env = sync.OnceValue(func() []string { return w.environment(nil) })
 	w.rules = sync.OnceValue(func() guard.Rules {

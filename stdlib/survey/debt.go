@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"regexp"
@@ -18,6 +19,9 @@ type Change struct {
 	// origins has the base's path for each file that changed.
 	origins map[string]string
 }
+
+// Origin returns the path that a file had at the base, if it was there at all.
+func (c Change) Origin(file string) string { return cmp.Or(c.origins[file], file) }
 
 // ExamineChange examines the head and then, for the domains that failed, the base.
 // It may leave the worktree at either.

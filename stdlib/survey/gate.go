@@ -81,7 +81,7 @@ func OnBench(ctx context.Context, request runtime.CheckRequest, commit string) (
 	}
 	slices.Sort(p.Files)
 	p.Test, p.TestReport, p.Start, p.Policy = request.Test, request.TestReport, request.Start, request.Survey
-	p.Run, p.Redact = request.Bench.Exec, request.Redact
+	p.Run, p.Redact, p.agentsSince = request.Bench.Exec, request.Redact, request.AgentsSince
 	return p, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/compiler/glob"
@@ -51,6 +52,8 @@ type Project struct {
 	// copy is nil where Dir may be written to.
 	copy   func(context.Context) (*Project, error)
 	shared shared
+	// agentsSince is when agents could first have changed a tool on PATH, if at all.
+	agentsSince time.Time
 }
 
 // Has reports whether a path is one of Files.

@@ -95,6 +95,9 @@ func (p *Project) RunTool(ctx context.Context, tool Tool, args, env []string, st
 	if err != nil {
 		return err
 	}
+	if _, own := tool.Installed(); !own && !p.agentsSince.IsZero() && changedSince(path, p.agentsSince) {
+		return fmt.Errorf("%s was put in place while agents were at work, so it was not run; if you did that, resume the run", path)
+	}
 	if err := p.Run(ctx, append([]string{path}, args...), env, stdout, stderr); err != nil {
 		return fmt.Errorf("%s: %w", tool.Name, err)
 	}

@@ -120,7 +120,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{"Steer a run:", []*cobra.Command{
 			a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.rerunCommand(), a.reviseCommand(), a.cancelCommand(), a.resetCommand(),
 		}},
-		{"Examine the project:", []*cobra.Command{a.checkCommand()}},
+		{"Examine the project:", []*cobra.Command{a.checkCommand(), a.hardenCommand()}},
 		{"Take a run elsewhere:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.verifyCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -92,6 +92,13 @@ func (a *app) examine(ctx context.Context, project *survey.Project, domains []su
 
 // showSurvey prints a report, and sets the exit code.
 func (a *app) showSurvey(report survey.Report, options surveyOptions) error {
+	if err := a.concludeSurvey(report, options); err != nil {
+		return err
+	}
+	return show(a, report, func() { a.out.Survey(report) })
+}
+
+func (a *app) concludeSurvey(report survey.Report, options surveyOptions) error {
 	if options.sarif != "" {
 		data, err := report.SARIF()
 		if err == nil {
@@ -104,5 +111,5 @@ func (a *app) showSurvey(report survey.Report, options surveyOptions) error {
 	if !report.Passed() {
 		a.exitCode = exitCheckFailed
 	}
-	return show(a, report, func() { a.out.Survey(report) })
+	return nil
 }

@@ -1,0 +1,50 @@
+package harden
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/conductor/conductor/stdlib/survey"
+)
+
+//go:embed javascript.yml
+var scriptRules string
+
+type astGrepMatch struct {
+	RuleID, File string
+	// Range counts lines from 0.
+	Range struct{ Start, End struct{ Line int } }
+}
+
+// runASTGrep applies rules, which name no language, to each dialect.
+func runASTGrep(ctx context.Context, p *survey.Project, files []string, rules string) (hits []hit, err error) {
+	var documents []string
+	for rule := range strings.SplitSeq(rules, "\n---\n") {
+		for _, language := range []string{"javascript", "typescript", "tsx"} {
+			documents = append(documents, "language: "+language+"\n"+rule)
+		}
+	}
+	err = invocation{
+		tool: survey.ASTGrep,
+		args: []string{"scan", "--json=compact", "--inline-rules", strings.Join(documents, "\n---\n")},
+		read: func(stdout []byte, _ string) error {
+			var matches []astGrepMatch
+			if err := json.NewDecoder(bytes.NewReader(stdout)).Decode(&matches); err != nil {
+				return fmt.Errorf("its report cannot be read: %w", err)
+			}
+			for _, match := range matches {
+				hits = append(hits, hit{kind: match.RuleID, path: within(p, match.File), first: match.Range.Start.Line + 1, last: match.Range.End.Line + 1})
+			}
+			return nil
+		},
+	}.over(ctx, p, files)
+	return hits, err
+}
+
+func astGrep(ctx context.Context, p *survey.Project, files []string) ([]hit, error) {
+	return runASTGrep(ctx, p, files, scriptRules)
+}

@@ -1,0 +1,94 @@
+package harden
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/conductor/conductor/stdlib/survey"
+)
+
+// gosecKinds leaves out the rules that report style, or mostly what is harmless.
+func gosecKinds() map[string]string {
+	return map[string]string{
+		"G204": commandInjection, "G203": crossSiteScript, "G305": pathTraversal,
+		"G401": weakHash, "G403": weakCipher, "G405": weakCipher,
+		"G106": unverifiedPeer, "G402": unverifiedPeer,
+	}
+}
+
+type gosecReport struct {
+	Errors map[string][]struct{ Error string } `json:"Golang errors"`
+	Issues []struct {
+		Rule                string `json:"rule_id"`
+		File, Line, Details string
+	}
+}
+
+// unread lists the files that did not compile. gosec leaves assembly out, and then
+// misses the bodies of the functions that are written in it.
+func (r gosecReport) unread(p *survey.Project) (files []string) {
+	for file, errors := range r.Errors {
+		for _, err := range errors {
+			for line := range strings.SplitSeq(err.Error, "\n") {
+				if named, _, _ := strings.Cut(line, ":"); line != "" && line[0] != '#' && line[0] != '\t' && !strings.HasSuffix(line, "missing function body") {
+					files = append(files, within(p, cmp.Or(file, named)))
+				}
+			}
+		}
+	}
+	return files
+}
+
+func gosec(ctx context.Context, p *survey.Project, files []string) (hits []hit, err error) {
+	kinds := gosecKinds()
+	var folders, unread []string
+	for _, file := range files {
+		if folder := path.Dir(file); !strings.Contains("/"+file, "/_") && !strings.Contains("/"+file, "/.") { // as the go command does
+			folders, hits = append(folders, folder), append(hits, builtSQL(p, file)...)
+		}
+	}
+	slices.Sort(folders)
+	err = invocation{
+		tool: survey.Gosec,
+		args: []string{"-fmt=json", "-no-fail", "-exclude-generated", "-include=" + strings.Join(slices.Sorted(maps.Keys(kinds)), ",")},
+		// With these set, it would send what it finds to a model.
+		env: []string{"GOSEC_AI_PROVIDER=", "GOSEC_AI_API_KEY=", "GOSEC_AI_BASE_URL="},
+		read: func(stdout []byte, _ string) error {
+			var report gosecReport
+			if err := json.Unmarshal(stdout, &report); err != nil {
+				return fmt.Errorf("its report cannot be read: %w", err)
+			}
+			unread = append(unread, report.unread(p)...)
+			for _, issue := range report.Issues {
+				if issue.Rule == "G402" && !strings.Contains(issue.Details, "InsecureSkipVerify set") {
+					continue // it is a setting, or about versions
+				}
+				from, to, _ := strings.Cut(issue.Line, "-")
+				first, _ := strconv.Atoi(from)
+				last, _ := strconv.Atoi(to)
+				hits = append(hits, hit{kinds[issue.Rule], issue.Rule, within(p, issue.File), first, last})
+			}
+			return nil
+		},
+	}.over(ctx, p, slices.Compact(folders))
+	if err == nil && len(unread) > 0 {
+		err = gap{"gosec could not compile " + some(unread), "make `go build ./...` succeed"}
+	}
+	return hits, err
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	const most = 3
+	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

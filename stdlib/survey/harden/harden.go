@@ -1,0 +1,40 @@
+// Package harden looks for secrets, dangerous calls and vulnerable dependencies. It
+// makes the few fixes that preserve behaviour, and writes specs for the rest.
+package harden
+
+import (
+	"context"
+	"slices"
+
+	"github.com/conductor/conductor/stdlib/survey"
+	"github.com/conductor/conductor/stdlib/survey/secrets"
+)
+
+// The names of the domains.
+const (
+	Secrets         = "secrets"
+	SAST            = "sast"
+	Vulnerabilities = "vulnerabilities"
+)
+
+// Scope says which files to examine. A nil Scope takes all.
+type Scope func(file string) bool
+
+func (s Scope) files(p *survey.Project, domain string) []string {
+	return slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return s != nil && !s(file) || p.Excludes(domain, file) })
+}
+
+// Domains returns the three scanners.
+func (s Scope) Domains() []survey.Domain {
+	return []survey.Domain{
+		{Name: Secrets, Check: s.secrets},
+		{Name: SAST, Check: s.sast, Needs: s.sastNeeds},
+		{Name: Vulnerabilities, Check: s.vulnerabilities, Needs: s.vulnerabilityNeeds, OtherNeeds: s.databaseNeeds},
+	}
+}
+
+func (s Scope) secrets(ctx context.Context, p *survey.Project) survey.Result {
+	var outcome outcome
+	outcome.add(secrets.Find(ctx, p.FS, s.files(p, Secrets)))
+	return outcome.result("")
+}
