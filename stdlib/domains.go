@@ -6,12 +6,15 @@ import (
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/check"
 	"github.com/conductor/conductor/stdlib/survey"
+	"github.com/conductor/conductor/stdlib/survey/build"
 	"github.com/conductor/conductor/stdlib/survey/configuration"
+	"github.com/conductor/conductor/stdlib/survey/containers"
 	"github.com/conductor/conductor/stdlib/survey/deadcode"
 	"github.com/conductor/conductor/stdlib/survey/dependencies"
 	"github.com/conductor/conductor/stdlib/survey/harden"
 	"github.com/conductor/conductor/stdlib/survey/limit"
 	"github.com/conductor/conductor/stdlib/survey/links"
+	"github.com/conductor/conductor/stdlib/survey/web"
 )
 
 // Completeness returns the domains of `conductor check`, in the order of its report.
@@ -19,7 +22,7 @@ func Completeness() []survey.Domain {
 	return []survey.Domain{
 		dependencies.Domain, deadcode.Domain, configuration.Domain, links.Domain, links.Assets,
 
-		// build, tests, routes, api, ui, containers, brd
+		build.Domain(), check.Tests(), web.Routes(), web.API(), web.UI(), containers.Domain(), check.BRD(),
 	}
 }
 

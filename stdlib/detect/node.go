@@ -27,6 +27,8 @@ type nodeManager struct {
 	installLocked, installUnlocked string
 	// run and test start a script; beforeFlags hands flags on to it.
 	run, test, beforeFlags string
+	// buildMembers runs the build script of each package of a workspace.
+	buildMembers string
 	// alwaysInstalls is for a manager that runs no script before an install.
 	alwaysInstalls bool
 	ignore         []string
@@ -37,21 +39,25 @@ var (
 		lockFiles:     []string{"package-lock.json", "npm-shrinkwrap.json"},
 		installLocked: "npm ci", installUnlocked: "npm install --no-package-lock",
 		run: "npm run", test: "npm test", beforeFlags: "--",
+		buildMembers: "npm run build --workspaces --if-present",
 	}
 	pnpm = nodeManager{
 		lockFiles:     []string{"pnpm-lock.yaml"},
 		installLocked: "pnpm install --frozen-lockfile", installUnlocked: "pnpm install --no-lockfile",
 		run: "pnpm run", test: "pnpm run test",
+		buildMembers: "pnpm --recursive run build",
 	}
 	yarnClassic = nodeManager{
 		lockFiles:     []string{"yarn.lock"},
 		installLocked: "yarn install --frozen-lockfile", installUnlocked: "yarn install --no-lockfile",
 		run: "yarn run", test: "yarn test",
+		buildMembers: "npm run build --workspaces --if-present", // Yarn 1 fails at a package without the script
 	}
 	yarnBerry = nodeManager{
 		lockFiles:     []string{"yarn.lock"},
 		installLocked: "yarn install --immutable", installUnlocked: "yarn install --no-immutable",
 		run: "yarn run", test: "yarn test",
+		buildMembers: "yarn workspaces foreach --all --topological-dev run build",
 		alwaysInstalls: true,
 		ignore:         []string{".pnp.*", ".yarn/install-state.gz", ".yarn/unplugged/"},
 	}
@@ -60,6 +66,7 @@ var (
 		lockFiles:     []string{"bun.lock", "bun.lockb"},
 		installLocked: "bun install --frozen-lockfile", installUnlocked: "bun install --no-save",
 		run: "bun run", test: "bun run test",
+		buildMembers: "bun run --filter '*' build",
 	}
 )
 

@@ -32,6 +32,9 @@ func Report(project fs.FS, test []string) (Reporting, bool) {
 	return adapt(tree{project}, []string{"sh", "-c", Commands(project).Test})
 }
 
+// Adapt is Report that puts no other command in the place of the given one.
+func Adapt(project fs.FS, test []string) (Reporting, bool) { return adapt(tree{project}, test) }
+
 // exitFile holds the status of a command that failed. A variable would be lost
 // in a subshell.
 const exitFile = `"$` + ReportVariable + `/exit"`

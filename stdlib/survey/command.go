@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path"
-	"regexp"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/process"
@@ -19,10 +16,8 @@ import (
 func (p *Project) Output(ctx context.Context, argv []string, env ...string) (string, error) {
 	printed := &process.Tail{Limit: 1 << 20}
 	err := p.Run(ctx, argv, append(env, "NO_COLOR=1"), printed, printed)
-	return escapes().ReplaceAllString(printed.String(), ""), err
+	return Plain(printed.String()), err
 }
-
-var escapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|\r`) })
 
 // SaidNo reports whether a program ran to its end and failed, as opposed to being
 // missing, killed or out of time.
@@ -39,15 +34,12 @@ func Display(argv []string) string {
 	return strings.Join(argv, " ")
 }
 
-// LastLines returns as much of the end of a program's output as a message should hold.
-func LastLines(output string) string {
-	const mostLines, mostBytes = 20, 2000
-	lines := strings.Split(strings.TrimSpace(output), "\n")
-	end := strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
-	return strings.ToValidUTF8(end[max(0, len(end)-mostBytes):], "")
+// RunInstead checks a domain with the policy's own command, once for all who ask.
+func RunInstead(ctx context.Context, p *Project, domain string) Result {
+	result, _ := Shared(p, "command for "+domain, func() (Result, error) { return runInstead(ctx, p, p.Policy.Domains[domain].Run), nil })
+	return result
 }
 
-// runInstead checks a domain with the policy's own command.
 func runInstead(ctx context.Context, p *Project, argv []string) Result {
 	scratch, err := p.Scratch(ctx)
 	if err != nil {
@@ -75,29 +67,3 @@ func NotSetUp(err error) Result {
 	return Result{Status: NotChecked, Reason: err.Error(), Remedy: "Install the project's packages, or give the repo block a `setup` that works."}
 }
 
-// placed matches "path:line:column: text" and TypeScript's "path(line,column): text".
-var placed = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]*(\S[^:(\n]*)(?::(\d+)(?::\d+)?|\((\d+),\d+\))(?::| -) *(\S.*)$`)
-})
-
-// Diagnostics returns a blocking finding for each line of output that names a place
-// in the project, from the folder dir, and is no mere warning.
-func (p *Project) Diagnostics(dir, output string) (findings []runtime.Finding) {
-	for _, match := range placed().FindAllStringSubmatch(output, -1) {
-		kind, _, _ := strings.Cut(strings.ToLower(match[4]), ":")
-		if file, ok := p.Locate(dir, match[1]); ok && !strings.HasPrefix(kind, "warning") && kind != "note" {
-			line, _ := strconv.Atoi(match[2] + match[3])
-			findings = append(findings, runtime.Finding{Severity: runtime.High, Path: file, Line: line, Message: match[4]})
-		}
-	}
-	return findings
-}
-
-// Locate finds the file that a program in the folder dir means by a path.
-func (p *Project) Locate(dir, name string) (string, bool) {
-	if inside, ok := strings.CutPrefix(strings.TrimPrefix(name, "file://"), p.Dir+"/"); ok {
-		dir, name = ".", inside
-	}
-	file := path.Join(dir, name)
-	return file, !path.IsAbs(name) && p.Has(file)
-}

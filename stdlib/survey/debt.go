@@ -33,7 +33,7 @@ func ExamineChange(ctx context.Context, request runtime.CheckRequest, domains []
 	if change.Report, atHead, err = examineAt(ctx, request, request.Head, domains, change.origins); err != nil {
 		return change, err
 	}
-	failed := slices.DeleteFunc(slices.Clone(domains), func(d Domain) bool { return d.Absolute || !slices.Contains(change.Failed(), d.Name) })
+	failed := slices.DeleteFunc(slices.Clone(domains), func(d Domain) bool { return !slices.Contains(change.Failed(), d.Name) })
 	if len(failed) == 0 {
 		return change, nil
 	}

@@ -103,8 +103,8 @@ func check(ctx context.Context, p *Project, domain Domain) (result Result) {
 			result = Result{Status: NotChecked, Reason: fmt.Sprintf("The check was stopped: %v", context.Cause(ctx)), Remedy: "Run it again."}
 		}
 	}()
-	if argv := p.Policy.Domains[domain.Name].Run; argv != nil {
-		return runInstead(ctx, p, argv)
+	if p.Policy.Domains[domain.Name].Run != nil {
+		return RunInstead(ctx, p, domain.Name)
 	}
 	return domain.Check(ctx, p)
 }

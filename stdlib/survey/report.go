@@ -3,6 +3,7 @@ package survey
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/conductor/conductor/runtime"
@@ -29,6 +30,25 @@ func (o *Outcome) settle() {
 	if o.Status = o.unblocked; slices.ContainsFunc(o.Findings, runtime.Finding.Fails) {
 		o.Status = Fail
 	}
+}
+
+// Join makes one result of those for a project's parts. If none applies, it gives
+// the reason why not.
+func Join(results []Result, whyNot string) Result {
+	joined := Result{Status: NotApplicable, Reason: whyNot}
+	weight := func(r Result) int { return slices.Index([]Status{NotApplicable, Pass, Fail, NotChecked}, r.Status) }
+	var findings []runtime.Finding
+	for _, result := range results {
+		findings = append(findings, result.Findings...)
+		switch {
+		case weight(result) > weight(joined):
+			joined = result
+		case result.Status == joined.Status && result.Status != NotApplicable && !strings.Contains(joined.Reason, result.Reason):
+			joined.Reason = strings.TrimSpace(joined.Reason + "\n" + result.Reason)
+		}
+	}
+	joined.Findings = findings
+	return joined
 }
 
 // Failed names the domains with a finding that blocks.

@@ -26,8 +26,6 @@ type Domain struct {
 	// That is never a pass, so it is not for what may fairly be left out, such as
 	// links to other hosts when there is no network: say that in a passing Reason.
 	Check func(context.Context, *Project) Result
-	// Absolute is set if a finding blocks a gate even though the base has it too.
-	Absolute bool
 }
 
 // Project is what domains examine. It is safe for concurrent use.
