@@ -22,7 +22,7 @@ func check(ctx context.Context, project *survey.Project) survey.Result {
 		} else if report.Status == survey.NotApplicable {
 			report.Result = survey.Result{Status: survey.Pass} // any file may hold a secret
 		}
-		found, err := secrets.Find(ctx, project.FS, project.Files)
+		found, err := secrets.Find(ctx, source.Decoded{Tree: tree}, project.Files)
 		report.Findings = append(report.Findings, found...)
 		if err != nil {
 			report.Unchecked("the search for secrets stopped: "+err.Error(), "make the file readable, or have git ignore it")

@@ -13,7 +13,7 @@ import (
 var conventional = sync.OnceValue(func() source.Set {
 	return source.SetOf(`__init__ __main__ actions admin api app apps asgi assets bin channels cli commands composables config content
 controllers entry error functions handler handlers hooks index instrumentation jobs layout layouts loading locales main management manage
-middleware migrations models not-found page pages plugins proxy public root route routes seeds server service-worker settings setupTests
+middleware models not-found page pages plugins proxy public root route routes seeds server service-worker settings setupTests
 static sw tasks templates templatetags theme urls versions worker workers wsgi www`)
 })
 
@@ -27,7 +27,7 @@ func isLoadedByPlace(file *source.File, home string) bool {
 		// These usually hold ordinary modules, and only a file of the name is special.
 		ordinary := part == "hooks" || part == "models" || part == "config" || part == "main" ||
 			file.Language == source.Python && (part == "app" || part == "api")
-		if conventional()[part] && !ordinary || strings.HasPrefix(part, ".") {
+		if conventional()[part] && !ordinary || strings.Contains(part, "migrat") || strings.HasPrefix(part, ".") {
 			return true
 		}
 	}

@@ -34,18 +34,34 @@ func check(ctx context.Context, project *survey.Project) survey.Result {
 			return
 		}
 		graph := imports.Of(tree)
+		advised := source.Set{}
 		for _, fault := range graph.Faults {
-			if fault.Kind != imports.MissingAsset {
+			// One line in a manifest mends all the imports of a package.
+			repeats := !fault.Certain && fault.Kind == imports.Undeclared && advised[fault.Message]
+			advised[fault.Message] = advised[fault.Message] || fault.File.Role == source.Product
+			if fault.Kind != imports.MissingAsset && !repeats {
 				report.Add(fault.File, fault.Offset, fault.Certain, fault.Kind, fault.Message)
 			}
 		}
 		if len(graph.Standard) > 0 {
 			checkStandard(ctx, project, graph.Standard, report)
 		}
-		if stray := graph.Moduleless; stray != nil {
-			report.Unchecked(stray.Path+" belongs to no Go module", "run go mod init")
+		if needs(project) == nil && isMostlyGo(tree) {
+			report.Unchecked("the Go files belong to no module", "run go mod init")
 		}
 	})
+}
+
+func isMostlyGo(tree *source.Tree) bool {
+	lead := 0
+	for _, file := range tree.Files {
+		if file.Role == source.Product && file.Language == source.Go {
+			lead++
+		} else if file.Role == source.Product && file.IsCode() {
+			lead--
+		}
+	}
+	return lead > 0
 }
 
 // checkStandard asks the project's own Go, since each release adds packages.

@@ -36,15 +36,16 @@ func (r *resolver) checkAnchor(use use, page *source.File, fragment string) *fau
 		return nil
 	default:
 		// Forges and generators differ in what they make of punctuation.
-		missing.certain = setting == asIs && !anchors[letters(fragment)] && !isHistory(use.file)
+		missing.certain = setting == asIs && !anchors[letters(fragment)] && !mayMislead(use.file)
 	}
 	return missing
 }
 
-// namesElement is false for a fragment that a browser, a forge or a router reads.
+// namesElement is false for a fragment that a browser, a forge or a router reads, and
+// for the one with which badges lead nowhere on purpose.
 func namesElement(fragment string) bool {
 	isLine := len(fragment) > 1 && fragment[0] == 'L' && unicode.IsDigit(rune(fragment[1]))
-	return fragment != "" && fragment != "top" && fragment != "readme" && !isLine && !strings.ContainsAny(fragment, "/!=~")
+	return !slices.Contains([]string{"", "top", "readme", "badge"}, fragment) && !isLine && !strings.ContainsAny(fragment, "/!=~")
 }
 
 // anyAnchor is among a page's anchors if the page takes in text from elsewhere.

@@ -138,13 +138,13 @@ func (r *resolver) missing(use use, address string) *fault {
 	isMarkdown := use.file.Language == source.Markdown
 	switch {
 	case setting == asIs && isMarkdown:
-		// An address from the root, or with no extension, may be meant for a site, and a changelog tells of what was.
+		// An address from the root, or with no extension, may be meant for a site.
 		forSite := rooted && extension != ".md" || extension == "" && r.endings[name+".md"]
-		return &fault{certain: !forSite && !isHistory(use.file), problem: noFile}
+		return &fault{certain: !forSite && !mayMislead(use.file), problem: noFile}
 	case setting == asIs && (!rooted || !r.endings[name]):
 		return &fault{certain: true, problem: noFile}
 	case extension == ".md" || extension == ".mdx":
-		return &fault{certain: !r.endings[name] && !isHistory(use.file), problem: noFile, unlessNamed: name}
+		return &fault{certain: !r.endings[name] && !mayMislead(use.file), problem: noFile, unlessNamed: name}
 	case setting == served && !rooted && use.Kind == source.Asset && r.endings[name] && !r.endings[ending]:
 		return &fault{problem: noFile}
 	case ending == "" || r.endings[name] || r.mayBeBuilt(name) || strings.Contains(ending, "node_modules/"):
@@ -182,9 +182,12 @@ func (r *resolver) holdsFolder(ending string) bool {
 	return !nested || first != "admin" && r.stems[looseName(first)] && r.stems[looseName(path.Base(path.Dir(ending)))]
 }
 
-func isHistory(file *source.File) bool {
+// mayMislead reports whether a page's links need not work today: it tells of what was,
+// or shows a tool what to write.
+func mayMislead(file *source.File) bool {
 	name := strings.ToLower(file.Path)
-	return slices.ContainsFunc([]string{"change", "history", "release", "versioned_"}, func(word string) bool { return strings.Contains(name, word) })
+	return name[0] == '.' && !strings.HasPrefix(name, ".git") ||
+		slices.ContainsFunc([]string{"change", "history", "release", "versioned_"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
 func (r *resolver) resolveEmbedded(use use) *fault {

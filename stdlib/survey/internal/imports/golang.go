@@ -92,9 +92,6 @@ func (m *goModules) enclosing(dir string) *goModule {
 
 func (m *goModules) resolve(site Site) {
 	own := m.enclosing(site.File.Dir)
-	if own == nil && site.File.Role == source.Product && len(m.byDir) == 0 {
-		m.graph.Moduleless = site.File
-	}
 	if own == nil || site.Path == "C" {
 		return
 	}

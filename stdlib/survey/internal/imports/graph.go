@@ -3,6 +3,7 @@ package imports
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
 )
@@ -16,8 +17,6 @@ type Graph struct {
 	Assets int
 	// Standard holds the Go imports that only the standard library can supply.
 	Standard []Site
-	// Moduleless is a Go file of a product that has no go.mod, or nil.
-	Moduleless *source.File
 
 	scripts *scripts
 }
@@ -64,6 +63,7 @@ func build(tree *source.Tree) *Graph {
 			}
 		}
 	}
+	graph.Faults = slices.DeleteFunc(graph.Faults, func(fault Fault) bool { return graph.scripts.quoted[fault.File.Path] })
 	return graph
 }
 

@@ -128,22 +128,16 @@ func (p *python) use(site Site, place string, surely bool) bool {
 // mayExist reports whether a module or name that has no file may be built, or be
 // defined by the nearest module above it.
 func (p *python) mayExist(place string) bool {
-	for _, ending := range []string{".py", "/__init__.py"} {
-		if p.tree.Unknowable(place + ending) {
-			return true
-		}
-	}
 	name := path.Base(place)
-	if strings.Contains(name, "_pb2") || name == "_version" || p.isCompiled(place) {
-		return true
-	}
 	for parent := range source.Upward(path.Dir(place)) {
-		if file, ok := p.modules[parent]; ok {
-			return file != nil && p.mayDefine(file, name, parent == path.Dir(place))
+		if file, ok := p.modules[parent]; file != nil && p.mayDefine(file, name, parent == path.Dir(place)) {
+			return true
+		} else if ok {
+			break
 		}
-		name = path.Base(parent)
 	}
-	return false
+	return strings.Contains(name, "_pb2") || name == "_version" || p.isCompiled(place) ||
+		p.tree.Unknowable(place+".py") || p.tree.Unknowable(place+"/__init__.py")
 }
 
 // isCompiled reports whether a module may come from source in another language.

@@ -73,6 +73,9 @@ func addImportNames(names source.Set, distribution string) {
 		name, strings.Join(parts, ""), strings.Join(parts[1:], "_"), strings.Join(parts[1:], ""), strings.Join(parts[:len(parts)-1], "_"),
 		strings.TrimPrefix(name, "py"), strings.TrimSuffix(name, "py"), strings.TrimRight(name, "0123456789"), parts[0],
 	}
+	if len(parts) > 1 && parts[0] == "django" {
+		guesses = append(guesses, parts[1], "dj"+parts[1])
+	}
 	for _, guess := range append(guesses, pythonImportNames()[name]...) {
 		names[guess] = true
 	}

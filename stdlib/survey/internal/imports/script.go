@@ -24,6 +24,8 @@ type scripts struct {
 	// ambient holds the modules that `declare module` names.
 	ambient source.Set
 	builtin source.Set
+	// quoted holds the files that are imported as text, whose own imports resolve elsewhere.
+	quoted source.Set
 	// modules maps a path, with or without its extensions, to the files that it may mean.
 	modules map[string][]string
 }
@@ -32,7 +34,7 @@ func newScripts(tree *source.Tree, graph *Graph) *scripts {
 	s := &scripts{
 		tree: tree, graph: graph, packages: map[string]*Package{}, settings: map[string][]*compilerSettings{},
 		aliases: map[string]source.Set{}, locked: map[string]source.Set{},
-		workspace: source.Set{}, ambient: source.Set{}, builtin: source.SetOf(nodeModules), modules: map[string][]string{},
+		workspace: source.Set{}, ambient: source.Set{}, quoted: source.Set{}, builtin: source.SetOf(nodeModules), modules: map[string][]string{},
 	}
 	for _, file := range tree.Files {
 		s.addModule(file)
@@ -96,7 +98,11 @@ func (s *scripts) mayBeBuilt(place string) bool {
 }
 
 func (s *scripts) resolve(site Site) {
-	specifier, _, _ := strings.Cut(site.Path, "?")
+	// A bundler's loaders come before the path, and its options after.
+	specifier, options, _ := strings.Cut(site.Path[strings.LastIndexByte(site.Path, '!')+1:], "?")
+	if options == "raw" || strings.Contains(site.Path, "raw-loader") {
+		s.quoted[path.Join(site.File.Dir, specifier)] = true
+	}
 	if cut := strings.LastIndexByte(specifier, '#'); cut > 0 {
 		specifier = specifier[:cut]
 	}
@@ -104,7 +110,7 @@ func (s *scripts) resolve(site Site) {
 		s.graph.Assets++
 	}
 	switch first, _, _ := strings.Cut(specifier, "/"); {
-	case first == "" || strings.ContainsAny(specifier, ":!\\{<"):
+	case first == "" || strings.ContainsAny(specifier, ":\\{<") || strings.Contains(site.Path, "!") && first != "." && first != "..":
 	case first == "." || first == "..":
 		if place := path.Join(site.File.Dir, specifier); !s.use(place) && !s.mayBeBuilt(place) {
 			s.missing(site, specifier, !s.mergesFolders(site.File.Dir))

@@ -40,6 +40,7 @@ type File struct {
 
 	// comments are in order; blocks are the string literals of several lines.
 	comments, blocks []span
+	info             fs.FileInfo
 	opaque           bool
 	lineStarts       []int
 	indexLines       sync.Once
@@ -102,7 +103,7 @@ func (f *File) load(files fs.FS, name string, buffer *tokens) {
 		}
 	}()
 	info, err := fs.Lstat(files, name)
-	switch {
+	switch f.info = info; {
 	case err != nil:
 		f.Err = err
 	case !info.Mode().IsRegular():

@@ -14,8 +14,8 @@ import (
 
 var (
 	markdownParser = sync.OnceValue(func() parser.Parser { return parser.New() })
-	// explicitID matches the {#name} with which site generators name a heading or block.
-	explicitID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[:/* ]*#([^\s}*]+)`) })
+	// explicitID matches the {#name} or {/*name*/} with which site generators name a heading or block.
+	explicitID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(?:[: ]*#|/\* *#?)([^\s}*]+)`) })
 )
 
 // HasFrontMatter reports whether the file starts with settings for a site generator.

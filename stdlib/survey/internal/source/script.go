@@ -126,7 +126,7 @@ func (f *File) scriptVariable(t *tokens, i int) {
 		f.addVariable(t, i+2, t.useOf(start, i+4))
 	case t.spell(start-2, "}", "="):
 		open := t.at(start - 3).parent
-		for key := start - 3; key > int(open) && open >= 0; key-- {
+		for key := start - 3; key > int(open) && open >= 0 && start-key < 5*reach; key-- {
 			if t.at(key).kind == word && t.at(key).parent == open && oneOf(t.code(key-1), "{", ",") {
 				use := t.laterUse(t.code(key), i)
 				if t.code(key+1) == "=" || t.spell(key+1, ":", t.code(key+2), "=") {

@@ -38,6 +38,12 @@ func (t *tokens) useOf(start, end int) Use {
 	if use := t.testedAt(start); use != Unchecked {
 		return use
 	}
+	if open := int(t.at(start).parent); t.code(open) == "{" {
+		// Another variable turns this part on.
+		if header, _ := t.line(open); t.holds(header, open, "if") && t.holds(header, open, "env", "Getenv") {
+			return Optional
+		}
+	}
 	first, _ := t.line(start)
 	for i := start - 1; i > first; i-- {
 		if oneOf(t.code(i), "=", ":=") {
