@@ -2,10 +2,6 @@ package survey
 
 // The tools that domains run, at the versions that they are tested with.
 var (
-	Deadcode = Tool{Name: "deadcode", Version: "0.53.0", Go: "golang.org/x/tools/cmd/deadcode"}
-	Knip     = Tool{Name: "knip", Version: "6.56.0", NPM: "knip"}
-	Deptry   = Tool{Name: "deptry", Version: "0.23.0", PyPI: "deptry", Conda: "deptry"}
-	Vulture  = Tool{Name: "vulture", Version: "2.15", PyPI: "vulture", Conda: "vulture"}
 	Chromium = Tool{
 		Name: "chromium", Aliases: []string{"chromium-browser", "google-chrome", "google-chrome-stable", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"},
 		Manual: "install Chromium or Chrome, as with: apt-get install chromium",
@@ -19,5 +15,5 @@ var (
 
 // Tools lists them all.
 func Tools() []Tool {
-	return []Tool{Deadcode, Knip, Deptry, Vulture, Chromium, Gosec, ASTGrep, Ruff, OSVScanner}
+	return []Tool{Chromium, Gosec, ASTGrep, Ruff, OSVScanner}
 }

@@ -5,6 +5,7 @@ package configuration
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/conductor/conductor/stdlib/survey"
@@ -31,15 +32,7 @@ func check(ctx context.Context, project *survey.Project) survey.Result {
 }
 
 func checkVariables(tree *source.Tree, report *source.Report) {
-	// needed holds the names that are read with no default, until something declares them.
-	needed, platform := source.Set{}, source.SetOf(platformVariables)
-	for _, file := range tree.Files {
-		for _, variable := range file.Variables {
-			if variable.Use <= source.Required && file.Role != source.Foreign && !platform[strings.ToUpper(variable.Name)] && !hasPlatformPrefix(variable.Name) {
-				needed[variable.Name] = true
-			}
-		}
-	}
+	needed := readWithoutDefault(tree)
 	// What only a test sets is still missing when the product starts.
 	inTests, guarded := source.Set{}, source.Set{}
 	for _, file := range tree.Files {
@@ -53,24 +46,44 @@ func checkVariables(tree *source.Tree, report *source.Report) {
 				delete(needed, name)
 			}
 		}
-		for _, variable := range file.Variables {
-			guarded[variable.Name] = guarded[variable.Name] || variable.Use == source.Optional && file.Role == source.Product
+		if file.Role == source.Product {
+			maps.Copy(guarded, optionalIn(file))
 		}
 	}
 	for _, file := range tree.Files {
-		reported := source.Set{}
-		for _, variable := range file.Variables {
-			reported[variable.Name] = reported[variable.Name] || variable.Use == source.Optional
-		}
+		reported := optionalIn(file)
 		for _, variable := range file.Variables {
 			if name := variable.Name; needed[name] && variable.Use <= source.Required && !reported[name] && (file.Role == source.Product || !inTests[name]) {
 				reported[name] = true
-				certain := !guarded[name] && (variable.Use == source.Required || isVital(name))
+				certain := !guarded[name] && (variable.Use == source.Required || variable.Use == source.Unchecked && isVital(name))
 				report.Add(file, variable.Offset, certain, "undeclared_variable",
 					fmt.Sprintf("environment variable %s has no default, and is neither declared nor documented; add it to .env.example or the README", name))
 			}
 		}
 	}
+}
+
+func readWithoutDefault(tree *source.Tree) source.Set {
+	names, platform := source.Set{}, source.SetOf(platformVariables)
+	for _, file := range tree.Files {
+		for _, variable := range file.Variables {
+			if variable.Use <= source.Required && file.Role != source.Foreign && !platform[strings.ToUpper(variable.Name)] && !hasPlatformPrefix(variable.Name) {
+				names[variable.Name] = true
+			}
+		}
+	}
+	return names
+}
+
+// optionalIn returns the names that a file somewhere does without.
+func optionalIn(file *source.File) source.Set {
+	names := source.Set{}
+	for _, variable := range file.Variables {
+		if variable.Use == source.Optional {
+			names[variable.Name] = true
+		}
+	}
+	return names
 }
 
 // declarations returns those of the names that a file sets or tells of.

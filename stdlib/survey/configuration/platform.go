@@ -22,9 +22,16 @@ func hasPlatformPrefix(name string) bool {
 	return false
 }
 
-// isVital reports whether a name is that of an address or credential, for which an
-// empty value will not do.
+// isVital reports whether a name is that of a credential or of a service's address,
+// for which an empty value will not do.
 func isVital(name string) bool {
-	return slices.Contains([]string{"ADDR", "ADDRESS", "BUCKET", "DATABASE", "DSN", "ENDPOINT", "HOST", "KEY", "PASSWORD", "PORT", "SECRET", "TOKEN", "URI", "URL"},
-		strings.ToUpper(name[strings.LastIndexByte(name, '_')+1:]))
+	parts := strings.Split(strings.ToUpper(name), "_")
+	switch parts[len(parts)-1] {
+	case "ADDR", "BUCKET", "DSN", "ENDPOINT", "HOST", "KEY", "PASSWORD", "PORT", "SECRET", "TOKEN":
+		return true
+	case "URI", "URL":
+		services := []string{"AMQP", "API", "BROKER", "DATABASE", "DB", "MONGO", "MONGODB", "MYSQL", "POSTGRES", "REDIS", "SERVICE", "SMTP"}
+		return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(services, part) })
+	}
+	return false
 }

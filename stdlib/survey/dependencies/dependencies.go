@@ -5,6 +5,7 @@ package dependencies
 import (
 	"context"
 	"fmt"
+	"go/version"
 	"os"
 	"path"
 	"path/filepath"
@@ -65,10 +66,12 @@ func isMostlyGo(tree *source.Tree) bool {
 }
 
 // checkStandard asks the project's own Go, since each release adds packages.
-func checkStandard(ctx context.Context, project *survey.Project, sites []imports.Site, report *source.Report) {
+func checkStandard(ctx context.Context, project *survey.Project, sites []imports.StandardSite, report *source.Report) {
 	var printed strings.Builder
-	err := project.RunTool(ctx, goTool, []string{"env", "GOROOT"}, nil, &printed, nil)
-	library := filepath.Join(strings.TrimSpace(printed.String()), "src")
+	err := project.RunTool(ctx, goTool, []string{"env", "GOVERSION", "GOROOT"}, nil, &printed, nil)
+	installed, root, _ := strings.Cut(strings.TrimSpace(printed.String()), "\n")
+	installed, _, _ = strings.Cut(installed, " ")
+	library := filepath.Join(root, "src")
 	if err == nil {
 		_, err = os.Stat(filepath.Join(library, "fmt"))
 	}
@@ -82,7 +85,11 @@ func checkStandard(ctx context.Context, project *survey.Project, sites []imports
 			entries, _ := os.ReadDir(filepath.Join(library, filepath.FromSlash(path.Clean("/"+site.Path)))) // no folder, no package
 			exists[site.Path] = slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".go") })
 		}
-		if !exists[site.Path] {
+		switch {
+		case exists[site.Path]:
+		case version.Compare(version.Lang(installed), version.Lang(site.Release)) < 0:
+			report.Unchecked(fmt.Sprintf("%s needs %s, and its import %q is unknown to %s", site.File.Path, site.Release, site.Path, installed), "install "+site.Release)
+		default:
 			// A build constraint may keep the file for another release.
 			constrained := strings.Contains(site.File.Text[:site.Offset], "//go:build ")
 			report.Add(site.File, site.Offset, !constrained, imports.Unresolved, fmt.Sprintf("import %q: it is in neither the standard library nor a required module", site.Path))

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
 )
 
@@ -34,10 +32,12 @@ func checkExternal(ctx context.Context, client *http.Client, uses []use, report 
 	hosts, byHost, byAddress := groupByHost(uses)
 	var lock sync.Mutex
 	statuses := map[string]int{}
-	var group errgroup.Group
-	group.SetLimit(hostsAtOnce)
+	var group sync.WaitGroup
+	turns := make(chan struct{}, hostsAtOnce)
 	for _, host := range hosts[:min(len(hosts), maxHosts)] {
-		group.Go(func() error {
+		turns <- struct{}{}
+		group.Go(func() {
+			defer func() { <-turns }()
 			for _, address := range byHost[host][:min(len(byHost[host]), linksPerHost)] {
 				status, err := ask(ctx, client, address)
 				if errors.Is(err, errNotPublic) {
@@ -49,10 +49,9 @@ func checkExternal(ctx context.Context, client *http.Client, uses []use, report 
 				statuses[address] = status
 				lock.Unlock()
 			}
-			return nil
 		})
 	}
-	_ = group.Wait() // a host that does not answer is no error
+	group.Wait()
 	for _, use := range uses {
 		address, _, _ := strings.Cut(use.Target, "#")
 		if status := statuses[address]; isGone(status) {

@@ -31,15 +31,24 @@ func newResolver(tree *source.Tree) *resolver {
 			part, rest, more = strings.Cut(rest, "/")
 			r.stems[looseName(part)] = true
 		}
-		if file.Language == source.Markdown && file.HasFrontMatter() {
+		if file.Language == source.Markdown {
 			r.addDeclaredAddresses(file)
 		}
 	}
 	return r
 }
 
-// addDeclaredAddresses keeps the names by which front matter gives a page another address.
+// addDeclaredAddresses keeps the names by which front matter, or a label of MyST, gives a page
+// another address.
 func (r *resolver) addDeclaredAddresses(file *source.File) {
+	for line := range strings.Lines(file.Text) {
+		if label, ok := strings.CutSuffix(line, ")=\n"); ok {
+			r.stems[looseName(path.Base(strings.TrimPrefix(label, "(")))] = true
+		}
+	}
+	if !file.HasFrontMatter() {
+		return
+	}
 	head, _, _ := strings.Cut(file.Text[3:], "\n"+file.Text[:3])
 	for line := range strings.Lines(head) {
 		key, value, _ := strings.Cut(strings.TrimSpace(strings.Replace(line, " =", ":", 1)), " ")

@@ -11,8 +11,8 @@ import (
 )
 
 type goModule struct {
-	dir, path string
-	requires  source.Set
+	dir, path, release string
+	requires           source.Set
 	// workspace is the folder of the go.work that uses the module, if one does.
 	workspace string
 }
@@ -57,6 +57,9 @@ func (m *goModules) addModule(file *source.File) {
 		return
 	}
 	module := &goModule{dir: file.Dir, path: parsed.Module.Mod.Path, requires: source.Set{}}
+	if parsed.Go != nil {
+		module.release = "go" + parsed.Go.Version
+	}
 	for _, required := range parsed.Require {
 		module.requires[required.Mod.Path] = true
 	}
@@ -118,7 +121,7 @@ func (m *goModules) resolve(site Site) {
 	case missing != "" && !m.packages[missing]:
 		m.graph.fault(site, true, Unresolved, "import %q: there are no Go files in %s", site.Path, missing)
 	case !strings.Contains(first, ".") && site.File.Role != source.Foreign:
-		m.graph.Standard = append(m.graph.Standard, site)
+		m.graph.Standard = append(m.graph.Standard, StandardSite{site, own.release})
 	default:
 		m.graph.fault(site, true, Undeclared, "import %q: %s requires no module that provides it", site.Path, path.Join(own.dir, "go.mod"))
 	}

@@ -16,7 +16,7 @@ type Graph struct {
 	// Assets counts the imports of pictures, fonts and style sheets.
 	Assets int
 	// Standard holds the Go imports that only the standard library can supply.
-	Standard []Site
+	Standard []StandardSite
 
 	scripts *scripts
 }
@@ -25,6 +25,13 @@ type Graph struct {
 type Site struct {
 	File *source.File
 	source.Import
+}
+
+// StandardSite is an import from Go's standard library.
+type StandardSite struct {
+	Site
+	// Release is the oldest Go that the importing module allows, such as go1.22.
+	Release string
 }
 
 // Fault is an import that leads nowhere, or a manifest that cannot be read.

@@ -185,6 +185,7 @@ func TestWhatWasNotExaminedIsNoPass(t *testing.T) {
 		"another stack": {files{"src/main.rs": "", "src/lib.rs": "", "build.py": ""}, false, []survey.Status{unchecked, unchecked, unchecked, inapplicable, inapplicable}},
 		"no module":     {files{"main.go": `package main; import "fmt"`}, false, []survey.Status{unchecked, pass, pass, inapplicable, inapplicable}},
 		"no go":         {files{"go.mod": "module a", "main.go": `package main; import "fmt"`}, true, []survey.Status{unchecked, pass, pass, inapplicable, inapplicable}},
+		"a newer go":    {files{"a/go.mod": "module a\ngo 1.999", "a/main.go": `package main; import "future"`}, false, []survey.Status{unchecked, pass, pass, inapplicable, inapplicable}},
 		"a huge file":   {files{"a.js": string(bytes.Repeat([]byte("\n"), 33<<20))}, false, slices.Repeat([]survey.Status{unchecked}, 5)},
 	} {
 		t.Run(name, func(t *testing.T) {

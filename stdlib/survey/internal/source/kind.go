@@ -88,7 +88,8 @@ func roleOf(f *File) (role Role) {
 	}
 	name := f.Name()
 	switch {
-	case containsAny(name, ".min.", "-min.", ".bundle.", ".gen.", ".generated.", "_pb2", "{{"):
+	case role == Test && containsAny(f.Dir+"/", "/data/", "/cases/"),
+		containsAny(name, ".min.", "-min.", ".bundle.", ".gen.", ".generated.", "_pb2", "{{"):
 		return Foreign
 	case !f.IsCode():
 		return role

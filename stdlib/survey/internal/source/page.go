@@ -26,6 +26,7 @@ func (f *File) parsePage(buffer *tokens) {
 func (f *File) parseHTML(part span, buffer *tokens) {
 	tokenizer := html.NewTokenizer(strings.NewReader(f.Text[part.start:part.end]))
 	within := ""
+	var heading strings.Builder
 	for offset := part.start; ; {
 		kind := tokenizer.Next()
 		raw := span{offset, min(offset+len(tokenizer.Raw()), part.end)}
@@ -35,11 +36,18 @@ func (f *File) parseHTML(part span, buffer *tokens) {
 			return
 		case kind == html.StartTagToken || kind == html.SelfClosingTagToken:
 			tag := tokenizer.Token()
-			f.element(tag, raw)
+			if f.element(tag, raw); isHeading(tag.Data) {
+				heading.Reset()
+			}
 			if within = tag.Data; kind == html.SelfClosingTagToken || within == "noscript" {
 				tokenizer.NextIsNotRawText()
 			}
 			continue
+		case kind == html.TextToken && f.Language == Markdown:
+			heading.Write(tokenizer.Text())
+		case kind == html.EndTagToken && f.Language == Markdown && isHeading(tokenizer.Token().Data):
+			f.Anchors = append(f.Anchors, slug(strings.TrimSpace(heading.String())))
+			heading.Reset()
 		case kind == html.TextToken && within == "style":
 			f.parseStyle(raw)
 		case kind == html.TextToken && within == "script" && f.Language == Component:
@@ -85,6 +93,8 @@ func (f *File) element(tag html.Token, raw span) {
 		}
 	}
 }
+
+func isHeading(tag string) bool { return oneOf(tag, "h1", "h2", "h3", "h4", "h5", "h6") }
 
 func loadsWithPage(link html.Token) bool {
 	for _, attribute := range link.Attr {

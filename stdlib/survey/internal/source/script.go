@@ -31,7 +31,7 @@ func (f *File) parseScript(t *tokens, part span) {
 				f.References = append(f.References, Reference{t.at(i + 2).text, t.at(i + 2).offset, Asset})
 			}
 		case "src", "href", "poster":
-			if value := t.at(i + 2); t.code(i+1) == "=" && value.kind == literal && strings.HasPrefix(value.text, "/") && IsMedia(value.text) {
+			if value := t.at(i + 2); t.code(i+1) == "=" && value.kind == literal && f.Role != Test && strings.HasPrefix(value.text, "/") && IsMedia(value.text) {
 				f.References = append(f.References, Reference{value.text, value.offset, Served})
 			}
 		}

@@ -1,6 +1,9 @@
 package source
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Variable is a use of an environment variable.
 type Variable struct {
@@ -16,6 +19,8 @@ type Use int
 const (
 	// Unchecked code goes on with an empty value.
 	Unchecked Use = iota
+	// Conditional code does so too, but runs only if another variable says so.
+	Conditional
 	// Required means that the code stops.
 	Required
 	// Optional means that the code has a default, or tests for a value.
@@ -38,19 +43,24 @@ func (t *tokens) useOf(start, end int) Use {
 	if use := t.testedAt(start); use != Unchecked {
 		return use
 	}
-	if open := int(t.at(start).parent); t.code(open) == "{" {
-		// Another variable turns this part on.
-		if header, _ := t.line(open); t.holds(header, open, "if") && t.holds(header, open, "env", "Getenv") {
-			return Optional
-		}
-	}
 	first, _ := t.line(start)
 	for i := start - 1; i > first; i-- {
 		if oneOf(t.code(i), "=", ":=") {
 			if t.code(i-2) == ":" && oneOf(t.code(i-4), "const", "let") {
 				i -= 2 // a type lies between
 			}
-			return t.laterUse(t.code(i-1), end)
+			return cmp.Or(t.laterUse(t.code(i-1), end), t.enclosedUse(start))
+		}
+	}
+	return t.enclosedUse(start)
+}
+
+// enclosedUse looks at the few blocks around a read.
+func (t *tokens) enclosedUse(i int) Use {
+	for range 4 {
+		i = int(t.at(i).parent)
+		if header, _ := t.line(i); t.code(i) == "{" && t.holds(header, i, "if") && t.holds(header, i, "env", "Getenv") {
+			return Conditional
 		}
 	}
 	return Unchecked
