@@ -27,6 +27,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", UpdateScripts: *update, RequireExplicitExec: true, Condition: has,
 		Setup: func(env *testscript.Env) error {
 			outside := t.TempDir()
+			env.Values[skipKey{}] = env.T().Skip
 			env.Vars = append(env.Vars, scratchEnv(t, outside)...)
 			if _, err := os.Stat(filepath.Join(env.WorkDir, "agent.sh")); err == nil {
 				writeFiles(t, env.WorkDir, stage)
@@ -35,7 +36,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"git-init": gitInit, "exits": exits, "state": state, "field": field, "run-env": runEnv,
-			"follow": follow, "await": await,
+			"follow": follow, "tool": tool, "await": await,
 		},
 	})
 }

@@ -37,17 +37,19 @@ type probe func(context.Context, *patient) []view.Diagnosis
 
 // probes run side by side, and are shown in this order.
 func probes() []probe {
-	return []probe{probeExecutors, probePrices, probeSandbox, probeHooks, probeContainers, probeOutlets}
+	return []probe{probeExecutors, probePrices, probeSandbox, probeHooks, probeContainers, probeTools, probeOutlets}
 }
 
 func (a *app) doctorCommand() *cobra.Command {
-	return a.withPolicyFlag(&cobra.Command{
+	var installTools bool
+	command := a.withPolicyFlag(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check all that a run needs, and say how to mend it",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			p, checks := a.examineBasics(ctx)
+			checks = append(checks, a.offerTools(ctx, p.policy, installTools)...)
 			checks = append(checks, sideBySide(probes(), func(look probe) []view.Diagnosis { return look(ctx, p) })...)
 			if p.draft != nil {
 				if err := errors.Join(p.draft.Discard(), ctx.Err()); err != nil {
@@ -64,6 +66,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			return show(a, checkup, func() { a.out.Checkup(checkup) })
 		},
 	})
+	command.Flags().BoolVar(&installTools, "install-tools", false, installToolsUsage)
+	return command
 }
 
 // examineBasics goes the way of `apply` as far as a draft, which the other checks build on.

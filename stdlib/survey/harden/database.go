@@ -73,7 +73,7 @@ func (s Scope) databaseNeeds(p *survey.Project) (needs []runtime.Need) {
 		if len(locks[ecosystem]) == 0 {
 			continue
 		}
-		need := runtime.Need{Name: "vulnerability database for " + ecosystem, Remedy: updateCommand}
+		need := runtime.Need{Name: "osv-database-" + ecosystem, Remedy: updateCommand}
 		if _, file, err := databaseFile(ecosystem); err == nil {
 			if info, err := os.Stat(file); err == nil && time.Since(info.ModTime()) <= staleAfter {
 				need.Path, need.Remedy = file, ""

@@ -13,7 +13,6 @@ import (
 	"github.com/github/go-spdx/v2/spdxexp/spdxlicenses"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/survey"
@@ -92,8 +91,7 @@ func licences(ctx context.Context, request runtime.CheckRequest) (runtime.CheckR
 	if err != nil {
 		return runtime.CheckReport{}, err
 	}
-	request.Survey = compiler.Survey{}
-	return survey.Gate(ctx, request, "licenses", []survey.Domain{{Name: "licenses", Check: r.check}})
+	return gate(ctx, request, nil, survey.Domain{Name: "licenses", Check: r.check})
 }
 
 func (r rules) check(ctx context.Context, p *survey.Project) survey.Result {

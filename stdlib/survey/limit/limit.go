@@ -4,6 +4,7 @@ package limit
 
 import (
 	"context"
+	"errors"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -72,6 +73,18 @@ func noSecrets(ctx context.Context, request runtime.CheckRequest) (runtime.Check
 		return runtime.CheckReport{}, err
 	}
 	domains, _ := survey.Choose(scope.Domains(), []string{harden.Secrets}) // it is one of them
-	request.Survey = compiler.Survey{Exclude: exclude}
-	return survey.Gate(ctx, request, harden.Secrets, domains)
+	return gate(ctx, request, exclude, domains[0])
+}
+
+// gate is survey.Gate for a domain that no survey block can waive, so it offers no waiver.
+func gate(ctx context.Context, request runtime.CheckRequest, exclude *glob.Set, domain survey.Domain) (runtime.CheckReport, error) {
+	advisory := request.Advisory
+	request.Survey, request.Advisory = compiler.Survey{Exclude: exclude}, true
+	report, err := survey.Gate(ctx, request, domain.Name, []survey.Domain{domain})
+	for _, finding := range report.Findings {
+		if finding.Type == string(survey.NotChecked) && !advisory {
+			return runtime.CheckReport{}, errors.New(finding.Message)
+		}
+	}
+	return report, err
 }
