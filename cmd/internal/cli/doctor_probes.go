@@ -78,6 +78,9 @@ func probePrices(_ context.Context, p *patient) (rows []view.Diagnosis) {
 		for _, executor := range executorsOf(agent) {
 			needsPrice := slices.ContainsFunc(slices.Collect(maps.Values(kinds[executor.Kind].Schema.Models)), func(model compiler.Model) bool { return model.Price != nil })
 			model := agent.KnownModel(executor)
+			if own, ok := executor.Settings.AsValueMap()["model"]; ok && model == "" && !own.IsNull() {
+				model = own.AsString()
+			}
 			if !needsPrice || model == "" || p.policy.Plan.Models.Find(model).Price != nil {
 				continue
 			}
