@@ -11,9 +11,6 @@ import (
 // Trail turns a replay into entries. The work for a job's start or end does not
 // grow with the plan.
 type Trail struct {
-	// Entries are in the order in which things happened.
-	Entries []Entry
-
 	tier   *compiler.Tier
 	phase  string
 	status machine.Status
@@ -26,8 +23,8 @@ type standing struct {
 	fixCycles int
 }
 
-// Visit takes in an event that has just been applied to the state.
-func (t *Trail) Visit(event machine.Event, state *machine.State) {
+// Follow returns the entries of an event that has just been applied to the state.
+func (t *Trail) Follow(event machine.Event, state *machine.State) []Entry {
 	entries := entriesOf(event, state)
 	isJob, isNotice := event.Work != "", event.Type == machine.Notified || event.Type == machine.Withheld
 	reached := state.Changes().Touched
@@ -59,9 +56,10 @@ func (t *Trail) Visit(event machine.Event, state *machine.State) {
 		}
 		entries = append(entries, t.moveRun(status)...)
 	}
-	for _, entry := range entries {
-		t.Entries = append(t.Entries, stamped(entry, state))
+	for i, entry := range entries {
+		entries[i] = stamped(entry, state)
 	}
+	return entries
 }
 
 func (t *Trail) moveRun(to machine.Status) []Entry {

@@ -98,11 +98,7 @@ func (s *Session) remember(ctx context.Context) error {
 	if err := s.commit(ctx); err != nil {
 		return err
 	}
-	var trail audit.Trail
-	if _, err := s.engine.Store.Read(s.hold.ID, trail.Visit); err != nil {
-		return err
-	}
-	record, hooks := audit.RecordOf(s.State(), trail.Entries), s.hooksOf(s.State().Plan)
+	record, hooks := s.run.Recorder.Record(s.State()), s.hooksOf(s.State().Plan)
 	data, err := json.Marshal(record)
 	if err == nil {
 		err = maybe.WriteFile(filepath.Join(s.run.Dir, store.RecordFile), append(data, '\n'), 0o600)

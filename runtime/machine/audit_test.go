@@ -18,9 +18,7 @@ type auditLog struct {
 // checkAudit holds the trail, which looks only at what an event has reached, to every node.
 func (sim *simulation) checkAudit(e machine.Event) {
 	log := sim.log
-	log.Entries = nil
-	log.Visit(e, sim.state)
-	for _, entry := range log.Entries {
+	for _, entry := range log.Follow(e, sim.state) {
 		if entry.Type == audit.NodeMoved {
 			log.told[entry.Node] = entry.To
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/conductor/conductor/runtime/audit"
 	"github.com/conductor/conductor/runtime/journal"
 	"github.com/conductor/conductor/runtime/machine"
 )
@@ -67,6 +68,8 @@ type Run struct {
 	State *machine.State
 	// Committed counts the events that are known to be on disk.
 	Committed int
+	// Recorder has seen every event that State has.
+	Recorder *audit.Recorder
 
 	file    *os.File
 	journal *journal.Journal
@@ -92,8 +95,8 @@ func (h *Hold) open(path string, flags int) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := &Run{Hold: h, State: machine.New(h.store.compile), file: file}
-	if run.journal, err = journal.Open(file, run.State.Apply); err != nil {
+	run := &Run{Hold: h, State: machine.New(h.store.compile), Recorder: audit.NewRecorder(), file: file}
+	if run.journal, err = journal.Open(file, run.apply); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return run, nil
@@ -127,9 +130,17 @@ func syncDir(path string) error {
 	return errors.Join(dir.Sync(), dir.Close())
 }
 
+func (r *Run) apply(event machine.Event) error {
+	err := r.State.Apply(event)
+	if err == nil {
+		r.Recorder.Visit(event, r.State)
+	}
+	return err
+}
+
 // Stage applies an event. Nothing that depends on it may happen before Commit.
 func (r *Run) Stage(event machine.Event) error {
-	if err := r.State.Apply(event); err != nil {
+	if err := r.apply(event); err != nil {
 		return err
 	}
 	r.staged = append(r.staged, event)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/runtime/audit"
+	"github.com/conductor/conductor/runtime/machine"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -14,14 +15,18 @@ func (a *app) auditCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var trail audit.Trail
-			if _, _, err := a.readRun(cmd.Context(), trail.Visit); err != nil {
+			var entries []audit.Entry // none is shown until the whole journal is accepted
+			_, _, err := a.readRun(cmd.Context(), func(event machine.Event, state *machine.State) {
+				entries = append(entries, trail.Follow(event, state)...)
+			})
+			if err != nil {
 				return err
 			}
 			if !a.json {
-				a.out.Audit(trail.Entries)
+				a.out.Audit(entries)
 				return nil
 			}
-			for _, entry := range trail.Entries {
+			for _, entry := range entries {
 				if err := view.JSON(a.out, entry); err != nil {
 					return err
 				}
