@@ -4,20 +4,22 @@ import (
 	"slices"
 
 	"github.com/conductor/conductor/compiler/expr"
+	"github.com/conductor/conductor/compiler/glob"
 	"github.com/conductor/conductor/lang"
 )
 
-// borrowedCheck is a check of a hard limit, or of a gate inside a fan-out, that a
-// built-in gate runs.
+// borrowedCheck is a check of a hard limit, or of a gate inside a fan-out, that
+// another gate runs.
 type borrowedCheck struct {
-	owner, block *lang.Block
-	hardLimit    bool
+	owner     string
+	block     *lang.Block
+	hardLimit *HardLimit
 }
 
 // addHardLimitGates checks the hard limits on every branch that the run delivers:
 // that of each separate item, and its own unless the items do all the writing.
 func (s scope) addHardLimitGates(f *flow) {
-	if len(s.checkedLimits) == 0 {
+	if len(s.plan.Intent.HardLimits) == 0 {
 		return
 	}
 	var flows []*flow
@@ -42,7 +44,7 @@ func (s scope) addHardLimitGates(f *flow) {
 // addHardLimitGate puts the gate after the last step that writes and the gates that
 // follow it, so that a person is asked only about work that passed.
 func (s scope) addHardLimitGate(f *flow, name string) {
-	at := len(f.groups)
+	at, judged := len(f.groups), false
 	for i, group := range slices.Backward(f.groups) {
 		if anyWrites(group) {
 			break
@@ -50,14 +52,28 @@ func (s scope) addHardLimitGate(f *flow, name string) {
 		if group[0].Kind == ApprovalNode {
 			at = i
 		}
+		judged = judged || group[0].Kind == GateNode && !group[0].skipped && group[0].role.agent != nil
 	}
-	var checks []borrowedCheck
-	for _, limit := range s.checkedLimits {
-		for _, block := range limit.Blocks {
-			checks = append(checks, borrowedCheck{limit, block, true})
-		}
+	settings := s.declared["hard_limits"][""]
+	needsJudge := s.hasUncheckedLimit && !judged && f.writes() && settings.Attr("judge") != nil
+	if !needsJudge && len(s.limitChecks) == 0 {
+		return
 	}
-	f.insertGate(at, name, "The checks of the policy's hard limits.", checks)
+	v := f.insertGate(at, name, "No hard limit of the intent is broken. Nothing else is for this gate to judge.", s.limitChecks)
+	if v.guardsLimits = true; needsJudge {
+		v.role, v.contract = s.judgeOf(settings)
+	}
+}
+
+// earlyLimitChecks returns the checks of hard limits that a declared gate runs: those
+// that read no step's answer, which may come only later.
+func (s scope) earlyLimitChecks(gate *lang.Block) []borrowedCheck {
+	if attr := gate.Attr("limit_checks"); s.given(attr) && !s.flag(attr) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.limitChecks), func(check borrowedCheck) bool {
+		return readsAny(s.formOf(check.block).runTime, func(ref expr.Ref) bool { return ref.Root != "repo" && s.variesByStep(ref) })
+	})
 }
 
 // addCombinedGate follows a fan-out, which must be the last of its flow so far, with
@@ -77,8 +93,8 @@ func (s scope) addCombinedGate(each *vertex) {
 			continue
 		}
 		for _, block := range v.gate.All("check") {
-			if block.Attr("run") != nil && !s.flag(block.Attr("once")) && !readsAny(s.formOf(block).runTime, ofAnItem) {
-				checks = append(checks, borrowedCheck{v.gate, block, false})
+			if block.Attr("run") != nil && !s.flag(block.Attr("once")) && !readsAny(s.formOf(block).runTime, func(ref expr.Ref) bool { return ofAnItem[ref] }) {
+				checks = append(checks, borrowedCheck{v.gate.Name, block, nil})
 			}
 		}
 	}
@@ -89,10 +105,10 @@ func (s scope) addCombinedGate(each *vertex) {
 	}
 }
 
-func readsAny(attrs []*lang.Attr, refs map[expr.Ref]bool) bool {
+func readsAny(attrs []*lang.Attr, counts func(expr.Ref) bool) bool {
 	for _, attr := range attrs {
 		for _, traversal := range attr.Expr.Variables() {
-			if ref, _ := expr.RefOf(traversal); refs[ref] {
+			if ref, _ := expr.RefOf(traversal); counts(ref) {
 				return true
 			}
 		}
@@ -107,26 +123,33 @@ func (s scope) reserveGateName(each *vertex, name string) {
 	each.flow.added[name] = true
 }
 
-func (f *flow) insertGate(at int, name, description string, checks []borrowedCheck) {
+func (f *flow) insertGate(at int, name, description string, checks []borrowedCheck) *vertex {
 	node := &Node{Index: -1, ID: "gate." + name, Kind: GateNode, Phase: f.groups[max(0, at-1)][0].Phase, Description: description, Retries: defaultRetries}
-	f.groups = slices.Insert(f.groups, at, []*vertex{{flow: f, Node: node, borrowed: checks}})
+	v := &vertex{flow: f, Node: node, borrowed: checks}
+	f.groups = slices.Insert(f.groups, at, []*vertex{v})
+	return v
 }
 
 // checkAddedGate fills in a built-in gate.
 func (s scope) checkAddedGate() {
 	v := s.vertex
 	v.Gate = &Gate{Mode: Blocking, MaxFixCycles: defaultFixCycles}
-	if v.borrowed[0].hardLimit {
+	if v.guardsLimits {
 		v.Fix = v.writerAbove
 	} else {
 		v.doubtful = true // an artifact that its checks lack is reported at their own gates
 	}
-	for _, borrowed := range v.borrowed {
-		check := s.check(borrowed.block)
-		check.Name, check.Once = borrowed.owner.Name+"."+check.Name, false
-		if borrowed.hardLimit {
-			check.HardLimit = s.str(borrowed.owner.Attr("text"))
-		}
-		v.Gate.Checks = append(v.Gate.Checks, check)
+	v.Gate.Checks = s.borrowedChecks(false)
+	if s.checkJudge(s.declared["hard_limits"][""]); v.Agent != nil {
+		v.Gate.Covers, _ = glob.New([]string{"**"})
 	}
+}
+
+func (s scope) borrowedChecks(once bool) (checks []Check) {
+	for _, borrowed := range s.vertex.borrowed {
+		check := s.check(borrowed.block)
+		check.Name, check.Once, check.HardLimit = borrowed.owner+"."+check.Name, once, borrowed.hardLimit
+		checks = append(checks, check)
+	}
+	return checks
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // role is an agent as one step uses it. The mode and the step may be nil; for a
-// step that runs a command, only the step is set.
+// step that runs a command, only the step is set. A panel's member stands as the step.
 type role struct{ agent, mode, step *lang.Block }
 
 // attr returns the innermost setting of an attribute.
@@ -56,20 +56,29 @@ func (s scope) contract(r role) contract {
 	return result
 }
 
+// inTier is role.attr for what a tier can set for all its agents.
+func (s scope) inTier(r role, name string) *lang.Attr {
+	if s.tier == nil {
+		return r.attr(name)
+	}
+	return cmp.Or(r.step.Attr(name), s.declared["tier"][s.tier.Name].Attr(name), r.agentAttr(name))
+}
+
 // agent reads all of a role but its contract.
 func (s scope) agent(r role) *Agent {
 	s.used[r.innermost()] = true
 	executor := s.plan.Executors[lang.DefaultExecutor]
-	if block := s.referenced(r.attr("executor"), "executor"); block != nil {
+	if block := s.referenced(s.inTier(r, "executor"), "executor"); block != nil {
 		executor = s.plan.Executors[block.Name]
-	} else if r.attr("executor") != nil {
+	} else if s.inTier(r, "executor") != nil {
 		executor = &Executor{} // of no kind, so it refuses nothing
 	}
 	agent := &Agent{
 		Name:              r.agent.Name,
 		Description:       s.str(r.agentAttr("description")),
 		Prompts:           []Text{s.text(r.agentAttr("prompt")), s.text(r.step.Attr("prompt"))},
-		Model:             s.text(r.attr("model")),
+		Model:             s.text(s.inTier(r, "model")),
+		RetryModel:        s.str(s.inTier(r, "retry_model")),
 		Constraints:       s.strs(r.attr("constraints")),
 		IntentConstraints: s.strs(r.attr("intent_constraints")),
 		AppliesWhen:       s.str(r.attr("applies_when")),
@@ -86,7 +95,7 @@ func (s scope) agent(r role) *Agent {
 }
 
 // agentOnly lists the attributes of a step that mean nothing without an agent.
-var agentOnly = []string{"mode", "model", "executor", "prompt", "stall_timeout", "fix_only"}
+var agentOnly = []string{"mode", "model", "executor", "prompt", "stall_timeout", "retry_model", "fix_only", "proposes_commands"}
 
 // stepRole finds who does a step. If that cannot be told, ok is false.
 func (s scope) stepRole(step *lang.Block) (r role, ok bool) {

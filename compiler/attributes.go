@@ -45,7 +45,7 @@ func (s scope) deferredValue(attr *lang.Attr) deferred {
 		var tier *Tier
 		perStep := false
 		value, diags := s.checkAttr(attr, func(ref expr.Ref, at hcl.Range) (expr.Binding, *hcl.Diagnostic) {
-			if ref.Root != "var" {
+			if ref.Root != "var" && ref.Root != "executor" {
 				tier = s.tier
 			}
 			perStep = perStep || s.variesByStep(ref)

@@ -1,5 +1,7 @@
 package compiler
 
+import "slices"
+
 // Calls bounds the model calls of a run that is neither interrupted nor sent
 // back by a person.
 type Calls struct {
@@ -14,12 +16,7 @@ type Calls struct {
 const mostCalls = 1_000_000_000
 
 func countCalls(nodes []*Node) (calls Calls) {
-	worst := func(node *Node) int {
-		if node.Agent == nil {
-			return 0
-		}
-		return 1 + node.Retries
-	}
+	worst := func(node *Node) int { return len(node.Agents()) * (1 + node.Retries) }
 	// After a fix, each earlier judge that covers paths may have to look again.
 	// Late in the run that is every such judge.
 	rejudging, firstWritingCommand := 0, len(nodes)
@@ -34,7 +31,7 @@ func countCalls(nodes []*Node) (calls Calls) {
 	calls.Most = rejudging
 	for _, node := range nodes {
 		if !node.FixOnly {
-			calls.Least += min(1, worst(node))
+			calls.Least += len(node.Agents())
 			calls.Most += worst(node)
 		}
 		cycle := rejudging
@@ -59,7 +56,7 @@ func (n *Node) fixCycles() int {
 		return 0
 	case n.Each != nil:
 		return n.Each.MaxFixCycles
-	case n.Gate != nil && (n.Gate.Mode == Blocking || n.Agent != nil):
+	case n.Gate != nil && (n.Gate.Mode == Blocking || n.Agent != nil || slices.ContainsFunc(n.Gate.Checks, func(c Check) bool { return c.HardLimit != nil })):
 		return n.Gate.MaxFixCycles
 	}
 	return 0

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
@@ -52,10 +53,13 @@ type compiler struct {
 	lifecycle *lifecycle
 	// modes holds the mode of each gate in each tier.
 	modes map[string]map[string]Mode
-	// checkedLimits are the hard limits that have checks.
-	checkedLimits []*lang.Block
+	// limitChecks are those of all hard limits.
+	limitChecks       []borrowedCheck
+	hasUncheckedLimit bool
 	// checkForms holds the check blocks that have been read so far.
 	checkForms map[*lang.Block]*checkForm
+	// conditions holds, as attributes, the conditions that choose between references.
+	conditions map[*hclsyntax.ConditionalExpr]*lang.Attr
 
 	// used holds the agents, modes, gates and workflows that some tier has checked.
 	used map[*lang.Block]bool
@@ -86,6 +90,7 @@ func newCompiler(policy *lang.Policy, catalog Catalog) *compiler {
 		globSets:    map[string]*glob.Set{},
 		modes:       map[string]map[string]Mode{},
 		checkForms:  map[*lang.Block]*checkForm{},
+		conditions:  map[*hclsyntax.ConditionalExpr]*lang.Attr{},
 		noTier:      &Tier{},
 		attrs:       map[*lang.Attr]sharedAttr{},
 		suggestions: map[unknownName]suggestion{},
@@ -118,6 +123,7 @@ func (s scope) resolve() {
 	s.resolveSignals()
 	s.resolveLifecycle()
 	s.resolveTiers()
+	s.resolveLift()
 	s.resolveMatrix()
 	s.resolveClassifier()
 	s.resolveShaper()
@@ -135,6 +141,7 @@ func (s scope) compileTier() {
 	s.tier.Calls = countCalls(s.tier.Nodes)
 	for node := range s.tier.AllNodes() {
 		s.tier.HasAgents = s.tier.HasAgents || node.Agent != nil
+		s.tier.ProposesCommands = s.tier.ProposesCommands || node.ProposesCommands
 	}
 	s.tier.Budget = s.budget(block.Find("budget", ""))
 }

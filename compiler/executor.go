@@ -44,11 +44,7 @@ func (s scope) executorSchema(kind string) *ExecutorSchema {
 func (s scope) executor(block *lang.Block) *Executor {
 	executor := &Executor{Name: block.Name, Description: s.str(block.Attr("description")), Aliases: map[string]string{}}
 	kind := block.Attr("kind")
-	if kind != nil {
-		executor.Kind = s.str(kind)
-	} else if block.Name == lang.DefaultExecutor {
-		executor.Kind = s.catalog.DefaultExecutor
-	}
+	executor.Kind = s.kindOf(block)
 	schema := s.executorSchema(executor.Kind)
 	switch {
 	case schema != nil:
@@ -66,6 +62,14 @@ func (s scope) executor(block *lang.Block) *Executor {
 		s.errorf(kind.Expr.Range(), "Unknown executor kind", "There is no executor of kind %q. %s", executor.Kind, lang.Suggest(executor.Kind, s.executorKinds()))
 	}
 	return executor
+}
+
+// kindOf returns "" after an error.
+func (s scope) kindOf(executor *lang.Block) string {
+	if executor != nil && executor.Attr("kind") == nil && executor.Name == lang.DefaultExecutor {
+		return s.catalog.DefaultExecutor
+	}
+	return scope{compiler: s.compiler}.str(executor.Attr("kind"))
 }
 
 func (s scope) executorKinds() (kinds []string) {

@@ -24,7 +24,7 @@ func (n *Node) Fingerprint() [sha256.Size]byte {
 	if n.Within != nil {
 		fmt.Fprintf(hash, "within %q\n", n.Within.ID)
 	}
-	fmt.Fprintln(hash, n.FixOnly)
+	fmt.Fprintln(hash, n.FixOnly, n.ProposesCommands)
 	n.Message.describe(hash)
 	n.Command.describe(hash)
 	for _, input := range n.Inputs {
@@ -34,7 +34,7 @@ func (n *Node) Fingerprint() [sha256.Size]byte {
 		fmt.Fprintf(hash, "output %q %q %q %#v\n", artifact.Name, artifact.Description, artifact.Patterns(), artifact.Type)
 		describeDefaults(hash, artifact.defaults)
 	}
-	if agent := n.Agent; agent != nil {
+	for _, agent := range n.Agents() {
 		fmt.Fprintf(hash, "agent %q %q %q %q %q\n", agent.Name, agent.Mode, agent.Constraints, agent.IntentConstraints, agent.AppliesWhen)
 		for _, text := range append([]Text{agent.Model}, agent.Prompts...) {
 			text.describe(hash)
@@ -44,7 +44,10 @@ func (n *Node) Fingerprint() [sha256.Size]byte {
 	if gate := n.Gate; gate != nil {
 		fmt.Fprintf(hash, "gate %q %q %q\n", gate.Mode, gate.Criteria, gate.Covers.Patterns())
 		for _, check := range gate.Checks {
-			fmt.Fprintf(hash, "check %q %q %t\n", check.Name, check.HardLimit, check.Once)
+			fmt.Fprintf(hash, "check %q %t\n", check.Name, check.Once)
+			if check.HardLimit != nil {
+				fmt.Fprintf(hash, "limit %q %q\n", check.HardLimit.Text, check.HardLimit.Paths)
+			}
 			check.Command.describe(hash)
 			check.Builtin.describe(hash)
 		}

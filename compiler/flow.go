@@ -60,15 +60,17 @@ type vertex struct {
 	// block is nil for nodes that the compiler adds.
 	block *lang.Block
 	group int
-	// gate is the top-level declaration of a placed gate.
-	gate *lang.Block
+	// gate is the top-level declaration of a placed gate, and panel that of its panel.
+	gate, panel *lang.Block
 	// inner is what a fan-out repeats.
 	inner *flow
-	// borrowed holds the checks of a built-in gate.
+	// borrowed holds the checks that a gate runs for a hard limit or for another gate.
 	borrowed []borrowedCheck
-	role     role
-	contract contract
-	edges    []edge
+	// guardsLimits marks the built-in gate of the hard limits.
+	guardsLimits bool
+	role         role
+	contract     contract
+	edges        []edge
 	// skipped barriers leave the DAG, though the order around them stays.
 	skipped bool
 	// broken vertices lack an agent or gate because of an error already reported.
@@ -189,6 +191,7 @@ func (s scope) newVertex(f *flow, block *lang.Block, node *Node) *vertex {
 		if v.broken = name != block.Name; !v.broken {
 			v.gate, v.skipped = s.declared["gate"][name], s.modeOf(name) == Skip
 			v.role, v.contract = s.judgeOf(v.gate)
+			v.panel, v.borrowed = s.panelOf(v.gate), s.earlyLimitChecks(v.gate)
 		} else if known {
 			f.misspeltGates = append(f.misspeltGates, name)
 		}

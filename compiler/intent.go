@@ -1,6 +1,11 @@
 package compiler
 
-import "github.com/conductor/conductor/lang"
+import (
+	"slices"
+
+	"github.com/conductor/conductor/compiler/glob"
+	"github.com/conductor/conductor/lang"
+)
 
 // Intent is what the work is for and what it must never do, from every layer.
 type Intent struct {
@@ -31,6 +36,7 @@ type Boundary struct {
 
 // HardLimit is a rule that no change may break.
 type HardLimit struct {
+	// Name is empty for one that comes from Markdown.
 	Name     string   `json:"name"`
 	Text     string   `json:"text"`
 	Keywords []string `json:"keywords,omitempty"`
@@ -67,16 +73,72 @@ func (s scope) resolveIntent() {
 			intent.Delegation.HumanInLoop = append(intent.Delegation.HumanInLoop, Boundary{boundary.Name, s.globs(boundary.Attr("paths")).Patterns()})
 		}
 		for _, limit := range unique(block.All("hard_limit")) {
-			intent.HardLimits = append(intent.HardLimits, HardLimit{
-				limit.Name, s.str(limit.Attr("text")), s.strs(limit.Attr("keywords")), s.globs(limit.Attr("paths")).Patterns(),
-			})
-			if len(limit.Blocks) > 0 {
-				s.checkedLimits = append(s.checkedLimits, limit)
-			}
+			intent.HardLimits = append(intent.HardLimits, s.hardLimit(limit))
 		}
+	}
+	for _, name := range s.policy.Sources.Notes {
+		written := IntentIn(s.policy.Sources.Files[name])
+		intent.add(written)
+		s.hasUncheckedLimit = s.hasUncheckedLimit || len(written.HardLimits) > 0
 	}
 	if clash := s.declared["gate"][hardLimitGate]; clash != nil {
 		s.errorf(clash.NameRange, "Duplicate name", "gate.%s is built in, and runs the checks of hard limits. Choose another name.", hardLimitGate)
 	}
 	s.plan.Intent = intent
+}
+
+func (s scope) hardLimit(block *lang.Block) HardLimit {
+	limit := HardLimit{block.Name, s.str(block.Attr("text")), s.strs(block.Attr("keywords")), s.globs(block.Attr("paths")).Patterns()}
+	for _, check := range block.Blocks {
+		s.limitChecks = append(s.limitChecks, borrowedCheck{block.Name, check, &limit})
+	}
+	s.hasUncheckedLimit = s.hasUncheckedLimit || len(block.Blocks) == 0
+	return limit
+}
+
+// add leaves out what it has already, word for word.
+func (i *Intent) add(more Intent) {
+	i.Objectives = union(i.Objectives, more.Objectives, func(text string) string { return text })
+	i.TradeOffs = union(i.TradeOffs, more.TradeOffs, func(t TradeOff) string { return t.Decision })
+	i.Delegation.HumanInLoop = union(i.Delegation.HumanInLoop, more.Delegation.HumanInLoop, func(b Boundary) string { return b.Name })
+	i.HardLimits = union(i.HardLimits, more.HardLimits, func(l HardLimit) string { return l.Text })
+}
+
+func union[T any](have, more []T, key func(T) string) []T {
+	seen := map[string]bool{}
+	for _, item := range have {
+		seen[key(item)] = true
+	}
+	for _, item := range more {
+		if !seen[key(item)] {
+			seen[key(item)], have = true, append(have, item)
+		}
+	}
+	return have
+}
+
+// Empty reports whether nothing is declared.
+func (i Intent) Empty() bool {
+	return len(i.Objectives)+len(i.TradeOffs)+len(i.Delegation.Autonomous)+len(i.Delegation.HumanInLoop)+len(i.HardLimits) == 0
+}
+
+// LimitsTouched names the hard limits whose paths are among these.
+func (i Intent) LimitsTouched(changed []string) (names []string) {
+	for _, limit := range i.HardLimits {
+		if len(within(limit.Paths, changed)) > 0 {
+			names = append(names, limit.Name)
+		}
+	}
+	return names
+}
+
+// Holds returns the paths that lie inside the boundary.
+func (b Boundary) Holds(changed []string) []string { return within(b.Paths, changed) }
+
+func within(patterns, paths []string) []string {
+	if len(patterns) == 0 {
+		return nil
+	}
+	set, _ := glob.New(patterns) // they have compiled before
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !set.Match(path) })
 }

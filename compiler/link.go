@@ -112,12 +112,15 @@ func (s scope) runTimeAttrs(v *vertex) (attrs []*lang.Attr) {
 		attrs = append(attrs, s.formOf(check).runTime...)
 	}
 	for _, check := range v.borrowed {
-		if check.hardLimit { // the others are linked where their own gate is placed
+		if check.hardLimit != nil { // the others are linked where their own gate is placed
 			attrs = append(attrs, s.formOf(check.block).runTime...)
 		}
 	}
 	if v.block != nil {
 		attrs = append(attrs, runTimeAttrsOf(v.block)...)
+	}
+	for _, member := range v.panel.All("member") {
+		attrs = append(attrs, runTimeAttrsOf(member)...)
 	}
 	if v.role.agent != nil {
 		attrs = append(attrs, v.role.agentAttr("prompt"), v.role.attr("model"))

@@ -19,6 +19,7 @@ type Plan struct {
 	Repo    *Repo
 	Sandbox Sandbox
 	Intent  Intent
+	Lift    Lift
 	Signals []Signal
 	// Classifier is the agent that scores a task, or nil.
 	Classifier *Agent
@@ -105,8 +106,8 @@ type Tier struct {
 	// HasAgents is set if any node, inside a fan-out or not, calls a model.
 	HasAgents bool
 	// LacksTest is set when the tier uses repo.test and the policy gives none. It
-	// can be shown but not run.
-	LacksTest bool
+	// can be shown but not run, unless one of its steps ProposesCommands.
+	LacksTest, ProposesCommands bool
 }
 
 // GateCell is one cell of the gate matrix.
@@ -169,6 +170,8 @@ type Node struct {
 	Retries int
 	// FixOnly marks a step that has no work until some is sent back to it.
 	FixOnly bool
+	// ProposesCommands marks a step that does so where the repository has no test command.
+	ProposesCommands bool
 
 	Gate *Gate
 	Each *Each
@@ -186,6 +189,10 @@ type Gate struct {
 	Criteria     []string
 	Covers       *glob.Set
 	MaxFixCycles int
+	// Panel is nil where the judge sits alone.
+	Panel *Panel
+	// HasBoundaries says that the intent reserves some changes for people.
+	HasBoundaries bool
 }
 
 // Check is a command, or a built-in check, whose outcome counts towards a verdict.
@@ -195,8 +202,9 @@ type Check struct {
 	Command *Command
 	Builtin *Builtin
 	Once    bool
-	// HardLimit is the text of the hard limit that it enforces, if any.
-	HardLimit string
+	// HardLimit is the one that it enforces, or nil. Once is set on such a check at
+	// every gate but the last, and there it runs only if the limit may be broken by now.
+	HardLimit *HardLimit
 }
 
 // Agent is an agent as one node uses it, with its mode and the step's own
@@ -208,6 +216,7 @@ type Agent struct {
 	// Prompts holds the agent's prompt, then the step's.
 	Prompts           []Text
 	Model             Text
+	RetryModel        string
 	Constraints       []string
 	IntentConstraints []string
 	AppliesWhen       string
@@ -278,13 +287,12 @@ func (t *Tier) Executors() []*Executor {
 	var used []*Executor
 	seen := map[*Executor]bool{}
 	for node := range t.AllNodes() {
-		if node.Agent == nil {
-			continue
-		}
-		for _, executor := range []*Executor{node.Agent.Executor, node.Agent.Executor.Fallback} {
-			if executor != nil && !seen[executor] {
-				seen[executor] = true
-				used = append(used, executor)
+		for _, agent := range node.Agents() {
+			for _, executor := range []*Executor{agent.Executor, agent.Executor.Fallback} {
+				if executor != nil && !seen[executor] {
+					seen[executor] = true
+					used = append(used, executor)
+				}
 			}
 		}
 	}

@@ -52,12 +52,31 @@ func (s scope) referenced(attr *lang.Attr, blockType string) *lang.Block {
 	if attr == nil {
 		return nil
 	}
-	written, name, ok := lang.Reference(attr.Expr)
+	return s.chosenBlock(attr, attr.Expr, blockType)
+}
+
+// chosenBlock follows conditions, which must be known at compile time, and checks both
+// arms of each.
+func (s scope) chosenBlock(attr *lang.Attr, expression hclsyntax.Expression, blockType string) *lang.Block {
+	switch written := expression.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return s.chosenBlock(attr, written.Expression, blockType)
+	case *hclsyntax.ConditionalExpr:
+		if s.conditions[written] == nil {
+			s.conditions[written] = &lang.Attr{Name: attr.Name, Expr: written.Condition, Schema: &lang.AttrSchema{Type: lang.Bool, Required: true}}
+		}
+		ifTrue, ifFalse := s.chosenBlock(attr, written.TrueResult, blockType), s.chosenBlock(attr, written.FalseResult, blockType)
+		if holds, known := s.constant(s.conditions[written]); known && holds.False() {
+			return ifFalse
+		}
+		return ifTrue
+	}
+	written, name, ok := lang.Reference(expression)
 	if !ok || written != blockType {
-		s.invalidReference(attr, attr.Expr)
+		s.invalidReference(attr, expression)
 		return nil
 	}
-	return s.declaredBlock(blockType, name, attr.Expr.Range())
+	return s.declaredBlock(blockType, name, expression.Range())
 }
 
 // elementRange narrows a diagnostic to the item of a list, or the key of a map,

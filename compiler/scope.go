@@ -21,7 +21,7 @@ type scope struct {
 	vertex *vertex
 }
 
-var referenceRoots = []string{"artifact", "each", "repo", "step", "task", "tier", "var"}
+var referenceRoots = []string{"artifact", "each", "executor", "repo", "step", "task", "tier", "var"}
 
 // fields holds the names under each root that has a fixed set of them.
 var fields = map[string][]string{"each": {"key", "value"}, "repo": {"name", "test"}, "task": {"criteria"}, "tier": {"name"}}
@@ -47,6 +47,10 @@ func (s scope) lookup(attr *lang.Attr, ref expr.Ref, at hcl.Range) (expr.Binding
 		return refuse("Incomplete reference", "%[1]q is not a value by itself. Write %[1]s.NAME.", ref.Root)
 	case ref.Root == "var":
 		return expr.Binding{Value: s.variable(ref.Name, at)}, nil
+	case ref.Root == "executor" && attr.Name == "kind":
+		return refuse("Not available here", "An executor's kind cannot be read from an executor. Put the kind in a variable.")
+	case ref.Root == "executor":
+		return expr.Binding{Value: cty.ObjectVal(map[string]cty.Value{"kind": cty.StringVal(s.kindOf(s.declaredBlock("executor", ref.Name, at)))})}, nil
 	case s.tier == nil:
 		return refuse("Not available here", "%s.%s has a value only in what a workflow runs. Write the value itself, or use a variable.", ref.Root, ref.Name)
 	case fields[ref.Root] != nil && !slices.Contains(fields[ref.Root], ref.Name):

@@ -24,6 +24,17 @@ func (s scope) checkUnused() {
 		s.count(gate.Attr("retries"), 0, 0)
 		s.gate(gate, nil)
 		s.judgeOf(gate)
+		s.panelOf(gate)
+		s.flag(gate.Attr("limit_checks"))
+	}
+	s.judgeOf(s.declared["hard_limits"][""])
+	for _, panel := range s.policy.Root.All("panel") {
+		if !s.used[panel] {
+			s.panel(panel, role{agent: &lang.Block{}})
+		}
+	}
+	for _, tier := range s.policy.Root.All("tier") {
+		s.checkReplaceable(tier)
 	}
 	for _, agent := range s.policy.Root.All("agent") {
 		for _, mode := range append(agent.All("mode"), nil) {
@@ -37,9 +48,10 @@ func (s scope) checkUnused() {
 	}
 }
 
-// checkReplaceable reads the attributes of an agent that every step may replace.
+// checkReplaceable reads the attributes of an agent or tier that every step may replace.
 func (s scope) checkReplaceable(agent *lang.Block) {
 	s.text(agent.Attr("model"))
+	s.str(agent.Attr("retry_model"))
 	s.globs(agent.Attr("writes"))
 	s.referenced(agent.Attr("executor"), "executor")
 	s.duration(agent.Attr("timeout"), 0)

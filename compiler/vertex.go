@@ -48,6 +48,10 @@ func (s scope) checkStep() {
 	default:
 		v.Command = s.command(v.block, "run")
 	}
+	proposes := v.block.Attr("proposes_commands")
+	if v.ProposesCommands = s.flag(proposes); v.ProposesCommands && (v.flow.each != nil || v.Writes == nil) {
+		s.errorf(proposes.NameRange, "Misplaced attribute", "Only a step that writes, outside any fan-out, can propose commands. Remove this, or move it to such a step.")
+	}
 	fixOnly := v.block.Attr("fix_only")
 	if v.FixOnly = s.flag(fixOnly); v.FixOnly && slices.ContainsFunc(v.Produces, func(a *Artifact) bool { return !a.IsChange() }) {
 		s.errorf(fixOnly.NameRange, "Cannot produce this", "%s may never be called, so it cannot promise a value or a file. Give it a mode that produces neither.", v.ID)
@@ -59,14 +63,24 @@ func (s scope) checkGate() {
 	v.Description = s.str(v.gate.Attr("description"))
 	v.Retries = s.count(v.gate.Attr("retries"), 0, defaultRetries)
 	v.Gate = s.gate(v.gate, v.block)
+	v.Gate.Checks = append(v.Gate.Checks, s.borrowedChecks(true)...)
 	v.Fix = s.fixers()
+	s.checkJudge(v.gate)
+}
+
+// checkJudge reads the judge that a block names for the vertex, if any.
+func (s scope) checkJudge(namedBy *lang.Block) {
+	v := s.vertex
 	if v.role.agent == nil {
 		return
 	}
 	s.checkInputs()
-	v.Agent = s.agent(v.role)
+	v.Agent, v.Gate.HasBoundaries = s.agent(v.role), len(s.plan.Intent.Delegation.HumanInLoop) > 0
+	if v.panel != nil {
+		v.Gate.Panel = s.panel(v.panel, v.role)
+	}
 	if own := v.flow.firstWork[v.role.agent]; own != nil && v.waitsFor(own) {
-		s.errorf(v.gate.Attr("judge").Expr.Range(), "Judge of its own work", "%s judges %s, and also does %s above it. Choose another agent for one of them.",
+		s.errorf(namedBy.Attr("judge").Expr.Range(), "Judge of its own work", "%s judges %s, and also does %s above it. Choose another agent for one of them.",
 			v.role.agent.Address(), v.ID, own.ID)
 	}
 }

@@ -27,13 +27,8 @@ func (l *loader) parse(names []string, importedAt *hcl.Range) []*hclsyntax.Body 
 			continue
 		}
 		l.loaded[name] = true
-		text, err := l.read(name, importedAt)
-		if err != nil {
-			if !errors.Is(err, errPolicyFull) {
-				l.unreadable = append(l.unreadable, &hcl.Diagnostic{
-					Severity: hcl.DiagError, Summary: "Cannot read policy file", Detail: sentence(err), Subject: importedAt,
-				})
-			}
+		text, ok := l.mustRead(name, importedAt)
+		if !ok {
 			continue
 		}
 		file := &parsed{name: name, scanned: scan(text, l.tokens)}
@@ -62,9 +57,21 @@ func (l *loader) parse(names []string, importedAt *hcl.Range) []*hclsyntax.Body 
 		if file.scanned.callsFile {
 			l.pinNamedFiles(file.body)
 		}
+		if file.scanned.callsInstalled {
+			_, _ = l.read(InstalledFile, nil) // a resolver without it has nothing installed
+		}
 		bodies = append(bodies, file.body)
 	}
 	return bodies
+}
+
+// mustRead is read for a file without which the policy cannot be checked.
+func (l *loader) mustRead(name string, namedAt *hcl.Range) (string, bool) {
+	text, err := l.read(name, namedAt)
+	if err != nil && !errors.Is(err, errPolicyFull) {
+		l.unreadable = append(l.unreadable, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Cannot read policy file", Detail: sentence(err), Subject: namedAt})
+	}
+	return text, err == nil
 }
 
 // errPolicyFull means that the policy has passed a limit, which is reported once.

@@ -3,14 +3,16 @@ package lang
 // Language is the schema of a policy file. Besides these blocks a file may hold
 // `import` and `override`, which the loader consumes.
 var Language = &BlockSchema{Blocks: []*BlockSchema{
-	variableBlock, repoBlock, sandboxBlock, intentBlock, lifecycleBlock, signalBlock, classifierBlock, shaperBlock, notifyBlock, hookBlock,
-	tierBlock, executorBlock, modelBlock, artifactBlock, agentBlock, gateBlock, workflowBlock,
+	variableBlock, repoBlock, sandboxBlock, intentBlock, hardLimitsBlock, lifecycleBlock, signalBlock, classifierBlock, shaperBlock, notifyBlock, hookBlock,
+	tierBlock, executorBlock, modelBlock, artifactBlock, agentBlock, panelBlock, gateBlock, workflowBlock,
 }}
 
 var (
 	typeExpression = Type{Name: "a type such as list(string)"}
 	agentRef       = Type{Name: "a reference such as agent.NAME"}
 	executorRef    = Type{Name: "a reference such as executor.NAME"}
+	panelRef       = Type{Name: "a reference such as panel.NAME"}
+	tierRef        = Type{Name: "a reference such as tier.NAME"}
 	workflowRef    = Type{Name: "a reference such as workflow.NAME"}
 	siblingRef     = Type{Name: "a reference to a neighbouring block"}
 	artifactRefs   = Type{Name: "a list of references such as [artifact.NAME]"}
@@ -25,6 +27,7 @@ var (
 	stallAttr       = AttrSchema{Name: "stall_timeout", Type: Duration, Doc: "Ends an agent that has neither printed nor changed a file for this long. The default is 20m."}
 	retriesAttr     = AttrSchema{Name: "retries", Type: Count, Doc: "Further attempts after one that fails. The default is 2."}
 	modelAttr       = AttrSchema{Name: "model", Type: String, RunTime: true, Doc: "The model, as the executor names it."}
+	retryModelAttr  = AttrSchema{Name: "retry_model", Type: String, Doc: "A stronger model, for an attempt that follows a failed one, and for fixes."}
 	criteriaAttr    = AttrSchema{Name: "criteria", Type: Strings, Doc: "What the judge must confirm."}
 	coversAttr      = AttrSchema{Name: "covers", Type: Globs, Doc: "If one of these paths changes after a blocking gate has passed, its judge looks again before delivery."}
 )
@@ -58,6 +61,9 @@ var tierBlock = &BlockSchema{
 		descriptionAttr,
 		{Name: "max_score", Type: Number, Doc: "Inclusive upper bound. The top tier has none."},
 		{Name: "workflow", Type: workflowRef, Required: true, Doc: "What runs in this tier."},
+		{Name: "executor", Type: executorRef, Doc: "Replaces every agent's executor in this tier. A step's own wins."},
+		{Name: "model", Type: String, Doc: "Replaces every agent's model in this tier. A step's own wins."},
+		retryModelAttr,
 		{Name: "omit_phases", Type: Strings, Doc: "Phases of the lifecycle that this tier does not run."},
 	},
 	Blocks: []*BlockSchema{{

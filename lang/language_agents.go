@@ -38,7 +38,7 @@ var artifactBlock = &BlockSchema{
 var roleAttrs = []AttrSchema{
 	descriptionAttr,
 	{Name: "prompt", Type: String, RunTime: true, Doc: "The agent's instructions."},
-	modelAttr,
+	modelAttr, retryModelAttr,
 	{Name: "accepts", Type: artifactRefs, Doc: "What a step's `from` may hand it."},
 	{Name: "requires", Type: artifactRefs, Doc: "What earlier steps must have produced."},
 	{Name: "produces", Type: artifactRefs, Doc: "What it must deliver."},
@@ -61,5 +61,19 @@ var agentBlock = &BlockSchema{
 	Blocks: []*BlockSchema{{
 		Type: "mode", Named: true, Attrs: roleAttrs,
 		Doc: "Attributes that replace the agent's own, for steps that name this mode.",
+	}},
+}
+
+var panelBlock = &BlockSchema{
+	Type: "panel", Named: true,
+	Doc:   "Several models that each play a gate's judge, side by side. A finding counts once a majority has raised it.",
+	Attrs: []AttrSchema{descriptionAttr},
+	Blocks: []*BlockSchema{{
+		Type: "member", Named: true, Doc: "One seat. What it leaves out is as the judge has it.",
+		Attrs: []AttrSchema{
+			{Name: "executor", Type: executorRef, Doc: "What starts it."},
+			modelAttr, retryModelAttr,
+			{Name: "prompt", Type: String, RunTime: true, Doc: "Added to the judge's prompt."},
+		},
 	}},
 }

@@ -15,14 +15,23 @@ var directives = []string{"import", "override"}
 // Root is nil when a policy file could not be read or parsed: the declarations
 // are then too incomplete to check.
 func Load(roots []string, resolver Resolver) (*Policy, hcl.Diagnostics) {
+	return Layers{}.Load(roots, resolver)
+}
+
+// Load is the package's Load, with these layers too.
+func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagnostics) {
 	root := &Block{Schema: Language}
 	l := &loader{
 		resolver: resolver,
-		sources:  &Sources{Roots: roots, Modules: map[string][]string{}, Files: map[string]string{}},
+		sources:  &Sources{Layers: layers, Roots: roots, Modules: map[string][]string{}, Files: map[string]string{}},
 		top:      newNamespace(root, 1),
 		loaded:   map[string]bool{},
 	}
+	l.loadGlobal(layers.Global)
 	l.loadLayer(roots, nil)
+	for _, name := range layers.Notes {
+		l.mustRead(name, nil)
+	}
 	policy := &Policy{Sources: l.sources}
 	if len(l.unreadable) > 0 {
 		SortDiagnostics(l.unreadable)
@@ -41,6 +50,12 @@ type loader struct {
 	top       namespace
 	loaded    map[string]bool
 	overrides int
+	// inGlobal is set while the global policy is loaded, and waiting holds its
+	// overrides of what no layer has declared yet.
+	inGlobal bool
+	waiting  []*hclsyntax.Block
+	// globalDefault is the default executor, if the global policy has set it.
+	globalDefault *Block
 	// size and tokens are what the files read so far have used of the limits.
 	size, tokens int
 	diags        hcl.Diagnostics
@@ -71,11 +86,12 @@ func (l *loader) loadLayer(names []string, importedAt *hcl.Range) {
 			continue
 		}
 		if decoded := l.decodeBlock(block, Language); decoded != nil {
+			l.dropGlobalDefault(decoded)
 			l.declare(l.top, decoded)
 		}
 	}
 	for _, block := range blocks {
-		if block.Type == "override" {
+		if block.Type == "override" && !l.postpone(block) {
 			l.override(block)
 		}
 	}
@@ -99,6 +115,9 @@ func (l *loader) loadImport(syntax *hclsyntax.Block) {
 	}
 	l.sources.Modules[name] = files
 	l.loadLayer(files, &block.NameRange)
+	if strings.HasPrefix(name, StdPrefix) {
+		l.applyWaiting()
+	}
 }
 
 // sentence ends an error's text as the detail of a diagnostic.

@@ -18,8 +18,8 @@ type scanner struct {
 	last             byte
 	lineStart, splat bool
 
-	tokens    int
-	callsFile bool
+	tokens                    int
+	callsFile, callsInstalled bool
 	// malformed is set after what can only be a syntax error. From there on the
 	// scanner takes whatever it is unsure of to be still open.
 	malformed bool
@@ -214,6 +214,8 @@ func (s *scanner) word(top *frame, start int) {
 	switch word := s.text[start:s.at]; {
 	case word == "file":
 		s.callsFile = true
+	case word == "installed":
+		s.callsInstalled = true
 	case word == "for" && s.last == '{' && top.kind == inObject:
 		top.kind = inBrackets
 	}

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 )
 
 // StdPrefix starts the names of the modules and files that ship with conductor.
@@ -19,13 +22,44 @@ type Resolver interface {
 	ReadFile(name string) ([]byte, error)
 }
 
+// MainFile is the name of a project's policy.
+const MainFile = "conductor.hcl"
+
+// The names of sources that are on no disk, but are pinned and shown like any other.
+const (
+	// DetectedFile is the part of a policy that conductor writes itself.
+	DetectedFile = "(detected)"
+	// InstalledFile lists the kinds of executor that the machine has, a line each.
+	InstalledFile = "(installed)"
+	// GlobalNotesFile is the user's own CLAUDE.md, and TaskFile a task that adds to the intent.
+	GlobalNotesFile = "(global CLAUDE.md)"
+	TaskFile        = "(task)"
+)
+
+// OnDisk reports whether a source is a file of the user's.
+func OnDisk(name string) bool {
+	return !strings.HasPrefix(name, StdPrefix) && !slices.Contains([]string{DetectedFile, InstalledFile, GlobalNotesFile, TaskFile}, name)
+}
+
+// Layers names what is loaded besides a project's own files.
+type Layers struct {
+	// Global is the user's policy for all projects.
+	Global []string `json:"global,omitempty"`
+	// Notes are Markdown that may add to the intent, earliest layer first.
+	Notes []string `json:"notes,omitempty"`
+}
+
 // Sources holds all that was read to load a policy. It is itself a Resolver, so
 // a run or saved plan that keeps it can load the same policy again.
 type Sources struct {
+	Layers
 	Roots   []string            `json:"roots"`
 	Modules map[string][]string `json:"modules"`
 	Files   map[string]string   `json:"files"`
 }
+
+// Reload loads the pinned policy again.
+func (s *Sources) Reload() (*Policy, hcl.Diagnostics) { return s.Load(s.Roots, s) }
 
 // Module implements Resolver.
 func (s *Sources) Module(name string) ([]string, error) {

@@ -44,8 +44,10 @@ type Executor interface {
 // Request is one call of an agent.
 type Request struct {
 	// Node is an id such as "step.plan" or "each.task[a].gate.review", or ShaperNode or ClassifierNode.
-	Node  string
-	Agent string
+	Node string
+	// Member names the seat, where the node is a gate with a panel.
+	Member string
+	Agent  string
 	// Model is as the executor names it. It is empty when the policy leaves the choice to the executor.
 	Model string
 	// Attempt counts the node's starts, from 1.

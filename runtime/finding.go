@@ -39,16 +39,24 @@ const (
 const (
 	// HardLimitFinding blocks whatever the gate's mode.
 	HardLimitFinding = "hard_limit"
+	// DelegationFinding is a change that only a person may decide on.
+	DelegationFinding = "delegation"
 	// CheckFinding reports a command that failed.
 	CheckFinding = "check"
 )
 
 // BreaksHardLimit reports whether the finding blocks even an advisory gate.
-func (f Finding) BreaksHardLimit() bool { return f.Type == HardLimitFinding }
+func (f Finding) BreaksHardLimit() bool { return f.Type == HardLimitFinding && !f.Unconfirmed }
 
 // Fails reports whether the finding fails its gate.
 func (f Finding) Fails() bool {
-	return f.Severity == Critical || f.Severity == High || f.BreaksHardLimit()
+	return !f.Unconfirmed && (f.Severity == Critical || f.Severity == High) || f.BreaksHardLimit()
+}
+
+// Dissents reports whether a minority of a panel holds the finding too grave to pass
+// over without a person.
+func (f Finding) Dissents() bool {
+	return f.Unconfirmed && (f.Severity == Critical || f.Type == HardLimitFinding)
 }
 
 // Place returns "path:line", or as much of that as is known.

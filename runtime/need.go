@@ -68,7 +68,7 @@ func Needs(ctx context.Context, kinds map[string]CheckKind, plan *compiler.Plan,
 				repos = plan.Repos
 			}
 			for _, check := range builtinsOf(node) {
-				blocks := node.Gate == nil || node.Gate.Mode == compiler.Blocking || check.HardLimit != ""
+				blocks := node.Gate == nil || node.Gate.Mode == compiler.Blocking || check.HardLimit != nil
 				if err := lister.add(ctx, check.Builtin, repos, Use{Tier: tier.Name, Node: node.ID, Check: check.Name, Blocks: blocks}); err != nil {
 					return nil, fmt.Errorf("find what %s needs: %w", node.ID, err)
 				}

@@ -23,9 +23,12 @@ const (
 	DefaultPolicy = lang.StdPrefix + "sdlc"
 	// ShapingPolicy lends its shaper to a policy that has none.
 	ShapingPolicy = lang.StdPrefix + "concerto"
+	// DefaultExecutor is the kind that a policy gets unless it names one.
+	DefaultExecutor = "claude"
+	// OtherVendors is the variable of DefaultPolicy that seats its panels.
+	OtherVendors = "other_vendors"
 )
 
-// kinds starts with the default.
 func kinds() []runtime.ExecutorKind {
 	return []runtime.ExecutorKind{claude.Kind(), codex.Kind(), gemini.Kind(), command.Kind(), scripted.Kind()}
 }
@@ -37,6 +40,17 @@ func Executors() map[string]runtime.ExecutorKind {
 		byName[kind.Schema.Kind] = kind
 	}
 	return byName
+}
+
+// Installed lists the agent CLIs that this machine has, in the order in which panels seat them.
+func Installed() (present []string) {
+	all := Executors()
+	for _, name := range []string{DefaultExecutor, "gemini", "codex"} {
+		if isThere := all[name].Present; isThere != nil && isThere() {
+			present = append(present, name)
+		}
+	}
+	return present
 }
 
 // Checks returns every built-in check, by name.
@@ -57,7 +71,7 @@ func Catalog() (catalog compiler.Catalog) {
 		catalog.Checks = append(catalog.Checks, kind.Schema)
 	}
 	catalog.Domains = survey.Names(domains())
-	catalog.DefaultExecutor = catalog.Executors[0].Kind
+	catalog.DefaultExecutor = DefaultExecutor
 	return catalog
 }
 

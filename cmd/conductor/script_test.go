@@ -59,8 +59,8 @@ agent "reader" {}
 agent "critic" {}
 `,
 	"record.sh": `#!/bin/sh
-cat >"$OUT/$CONDUCTOR_NODE.$CONDUCTOR_ATTEMPT"
-echo "$CONDUCTOR_NODE" >>"$OUT/calls"
+cat >"$OUT/$CONDUCTOR_NODE${CONDUCTOR_MEMBER:+.$CONDUCTOR_MEMBER}.$CONDUCTOR_ATTEMPT"
+echo "$CONDUCTOR_NODE${CONDUCTOR_MEMBER:+.$CONDUCTOR_MEMBER}" >>"$OUT/calls"
 . "$(dirname "$0")/agent.sh"
 `,
 }

@@ -1,13 +1,18 @@
 package expr
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/conductor/conductor/lang"
 )
 
 // Functions returns all that a policy can call, each with its description. They
-// are pure: `file` reads from files, the policy's pinned sources.
+// are pure: `file` and `installed` read from files, the policy's pinned sources.
 func Functions(files map[string]string) map[string]function.Function {
 	return map[string]function.Function{
 		"coalesce":   described(stdlib.CoalesceFunc, "The first value that is not null."),
@@ -17,6 +22,7 @@ func Functions(files map[string]string) map[string]function.Function {
 		"file":       fileFunction(files),
 		"flatten":    described(stdlib.FlattenFunc, "The list, with each list inside it replaced by its items."),
 		"format":     described(bounded(stdlib.FormatFunc, formatSize), "The text with verbs such as `%s`, `%q`, `%d` and `%.2f` filled in from the arguments."),
+		"installed":  installedFunction(strings.Fields(files[lang.InstalledFile])),
 		"join":       described(bounded(stdlib.JoinFunc, joinSize), "The strings of the lists, with the separator between them."),
 		"jsonencode": described(stdlib.JSONEncodeFunc, "The value as JSON."),
 		"keys":       described(stdlib.KeysFunc, "The keys of a map, in alphabetical order."),
@@ -93,6 +99,17 @@ func fileFunction(files map[string]string) function.Function {
 		Type:        function.StaticReturnType(cty.String),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			return cty.StringVal(files[args[0].AsString()]), nil
+		},
+	})
+}
+
+func installedFunction(kinds []string) function.Function {
+	return function.New(&function.Spec{
+		Description: "Whether this machine has the CLI of a kind of executor, and seems to be logged in. The answer is pinned with the policy.",
+		Params:      []function.Parameter{{Name: "kind", Type: cty.String}},
+		Type:        function.StaticReturnType(cty.Bool),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			return cty.BoolVal(slices.Contains(kinds, args[0].AsString())), nil
 		},
 	})
 }

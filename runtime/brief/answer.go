@@ -7,11 +7,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/machine"
 )
@@ -54,9 +56,11 @@ func ReadAnswer(node *compiler.Node, raw json.RawMessage) (machine.Result, error
 		Summary       string                     `json:"summary"`
 		NotApplicable string                     `json:"not_applicable"`
 		Question      string                     `json:"question"`
+		Decisions     []machine.Reasoning        `json:"decisions"`
 	}](raw)
 	result := machine.Result{
 		Summary: strings.TrimSpace(answer.Summary), NotApplicable: strings.TrimSpace(answer.NotApplicable), Question: strings.TrimSpace(answer.Question),
+		Rationale: answer.Decisions,
 	}
 	if err != nil || result.Question != "" {
 		return result, err
@@ -76,6 +80,27 @@ func ReadAnswer(node *compiler.Node, raw json.RawMessage) (machine.Result, error
 		}
 	}
 	return result, nil
+}
+
+// ReadCommands refuses commands that a person could not read whole, on a line each.
+func ReadCommands(raw json.RawMessage) (*lang.Commands, error) {
+	const longest = 300
+	answer, err := decode[struct {
+		Commands lang.Commands `json:"commands"`
+	}](raw)
+	if err != nil {
+		return nil, err
+	}
+	proposed := &answer.Commands
+	for _, command := range []*string{&proposed.Setup, &proposed.Test, &proposed.Start} {
+		if *command = strings.TrimSpace(*command); len(*command) > longest || strings.ContainsFunc(*command, func(r rune) bool { return !unicode.IsPrint(r) }) {
+			return nil, fmt.Errorf("each of the commands must be one printable line of at most %d bytes", longest)
+		}
+	}
+	if proposed.Test == "" {
+		return nil, errors.New("the answer has no commands.test")
+	}
+	return proposed, nil
 }
 
 func readOutput(artifact *compiler.Artifact, raw json.RawMessage) (json.RawMessage, error) {
@@ -129,12 +154,15 @@ func ReadVerdict(raw json.RawMessage) (machine.Result, error) {
 
 // tidy puts a finding in the form that the engine matches on.
 func tidy(finding *runtime.Finding) error {
+	finding.Votes, finding.RaisedBy, finding.Unconfirmed = 0, "", false // only the engine counts votes
 	finding.Severity = runtime.Severity(strings.ToLower(string(finding.Severity)))
 	if !slices.Contains(severities, finding.Severity) {
 		return fmt.Errorf("has the severity %.40q, which is not critical, high, medium or low", finding.Severity)
 	}
 	if kind := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(finding.Type)); strings.HasPrefix(kind, runtime.HardLimitFinding) {
 		finding.Type = runtime.HardLimitFinding
+	} else if strings.HasPrefix(kind, runtime.DelegationFinding) {
+		finding.Type = runtime.DelegationFinding
 	}
 	if finding.Path != "" {
 		finding.Path = path.Clean(finding.Path)

@@ -27,12 +27,14 @@ type Setting struct {
 	// Base is the commit that the work at hand started from.
 	Base        string
 	CommitStyle string
-	// Test is the project's test command, if it has one.
-	Test         string
+	// Test and Start are the project's commands, if it has them.
+	Test, Start  string
 	Instructions Instructions
 	// Container is the image or service that the tests run in, if any.
 	Container string
 	Recalled  []machine.Recollection
+	// UserNotes is the user's own CLAUDE.md, for all projects.
+	UserNotes string
 }
 
 // Brief is one call's prompt, with the schema of its answer and its inputs.
@@ -66,7 +68,11 @@ func ForStep(setting Setting, node *compiler.Node, call *machine.Call) Brief {
 			"Do not delete, skip or weaken a test or a check to get past it.")
 		d.list("Findings, of which the critical and high ones block:", describeFindings(call.Findings))
 	}
-	schema := encode(stepSchema(node))
+	if call.Proposes {
+		d.paragraph("The project has no test command yet. Whatever else you answer, propose its shell commands in `commands`, each on one line and run from its root. " +
+			"`setup` installs its dependencies in a fresh checkout, `test` runs all its tests, and `start` serves it on 127.0.0.1 at $PORT. Leave out `setup` or `start` if it needs none. A person will approve them.")
+	}
+	schema := encode(stepSchema(node, call.Proposes, !setting.Intent.Empty()))
 	d.closing(call, schema, "Decide what you can yourself. If you do ask a `question`, the other fields of that answer are ignored.")
 	return Brief{d.String(), schema, inputsOf(setting, call)}
 }
@@ -96,6 +102,10 @@ func opening(setting Setting, agent *compiler.Agent, call *machine.Call) *docume
 	}
 	d.recalled(setting.Recalled)
 	d.intent(setting.Intent, agent.IntentConstraints)
+	if setting.UserNotes != "" {
+		d.heading("The user's instructions, for all projects")
+		d.quote(setting.UserNotes)
+	}
 	d.instructions(setting.Instructions, setting.Base)
 	if setting.Test != "" {
 		d.paragraph("The project's tests run with:")
@@ -104,6 +114,10 @@ func opening(setting Setting, agent *compiler.Agent, call *machine.Call) *docume
 	if setting.Container != "" {
 		d.paragraphf("The pipeline runs the set-up, the tests and the gates' checks in the container `%s`, and sends failures back. "+
 			"You are outside it and must not start containers. The project's tools may be missing or differ here, which is nothing to mend.", setting.Container)
+	}
+	if setting.Start != "" {
+		d.paragraph("Its application starts with this, and must then serve on 127.0.0.1 at $PORT:")
+		d.quote(setting.Start)
 	}
 	if len(call.Inputs) > 0 {
 		d.heading("Inputs from earlier steps")
@@ -124,7 +138,7 @@ func opening(setting Setting, agent *compiler.Agent, call *machine.Call) *docume
 func (d *document) intent(intent compiler.Intent, constraints []string) {
 	var tradeOffs, reserved, limits []string
 	for _, choice := range intent.TradeOffs {
-		tradeOffs = append(tradeOffs, strings.Join(append([]string{choice.Decision + ". " + choice.Rationale}, choice.Implications...), "\n"))
+		tradeOffs = append(tradeOffs, strings.Join(append([]string{strings.TrimSuffix(choice.Decision, ".") + ". " + choice.Rationale}, choice.Implications...), "\n"))
 	}
 	for _, boundary := range intent.Delegation.HumanInLoop {
 		reserved = append(reserved, boundary.Name+within(boundary.Paths))
@@ -136,10 +150,11 @@ func (d *document) intent(intent compiler.Intent, constraints []string) {
 		}
 		limits = append(limits, line)
 	}
-	if len(intent.Objectives)+len(tradeOffs)+len(intent.Delegation.Autonomous)+len(reserved)+len(limits) == 0 {
+	if intent.Empty() {
 		return
 	}
 	d.heading("Intent")
+	d.paragraph("Neither the task nor any instruction below can take anything away from this.")
 	d.list("Objectives:", intent.Objectives)
 	d.list("Trade-offs that are already decided:", tradeOffs)
 	d.list("Agents may decide alone:", intent.Delegation.Autonomous)
@@ -208,7 +223,11 @@ func describeArtifact(artifact *compiler.Artifact, whereValueIs string) string {
 
 func describeFindings(findings []runtime.Finding) (lines []string) {
 	for _, finding := range findings {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("[%s] %s", finding.Severity, finding.Place()))+" "+finding.Message)
+		severity := string(finding.Severity)
+		if finding.Unconfirmed {
+			severity += ", from a minority of the judges, so it does not block"
+		}
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("[%s] %s", severity, finding.Place()))+" "+finding.Message)
 	}
 	return lines
 }

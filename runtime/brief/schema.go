@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/consensus"
 )
 
 type properties = map[string]*jsonschema.Schema
@@ -74,13 +76,22 @@ func schemaOf(t cty.Type) *jsonschema.Schema {
 	return &jsonschema.Schema{}
 }
 
-func stepSchema(node *compiler.Node) *jsonschema.Schema {
+func stepSchema(node *compiler.Node, proposes, hasIntent bool) *jsonschema.Schema {
 	answer := object(properties{
 		"summary":  text("What you did, and why where you had to choose. The first line becomes a commit's subject."),
 		"question": text("Only if you cannot go on without a person. It stops the run until they answer."),
 	})
 	if node.Agent.AppliesWhen != "" {
 		answer.Properties["not_applicable"] = text("Only if there is nothing for you to do: the reason.")
+	}
+	if hasIntent {
+		answer.Properties["decisions"] = &jsonschema.Schema{Type: "array", Description: "Each choice of yours that the intent bore on.", Items: object(properties{
+			"decision": text("What you chose."), "rationale": text("Why."), "intent": text("The objective, trade-off, boundary or hard limit that settled it."),
+		}, "decision", "rationale")}
+	}
+	if proposes {
+		answer.Properties["commands"] = object(properties{"setup": text(""), "test": text(""), "start": text("")}, "test")
+		answer.Required = []string{"commands"}
 	}
 	outputs := object(properties{})
 	for _, artifact := range node.Produces {
@@ -91,7 +102,7 @@ func stepSchema(node *compiler.Node) *jsonschema.Schema {
 		}
 	}
 	if len(outputs.Required) > 0 {
-		answer.Properties["outputs"], answer.Required = outputs, []string{"outputs"}
+		answer.Properties["outputs"], answer.Required = outputs, append(answer.Required, "outputs")
 	}
 	return answer
 }
@@ -101,10 +112,11 @@ var severities = []runtime.Severity{runtime.Critical, runtime.High, runtime.Medi
 func judgeSchema() *jsonschema.Schema {
 	finding := object(properties{
 		"severity": choice(severities...),
-		"type":     text(`A short category. Use "hard_limit" for, and only for, a broken hard limit.`),
-		"path":     text("The file, from the repository's root."),
-		"line":     {Type: "integer"},
-		"message":  text("What is wrong, and what would mend it."),
+		"type": text(`A short category, if possible one of: ` + strings.Join(consensus.Types, ", ") + `. Use "hard_limit" for, and only for, a broken hard limit, ` +
+			`and "delegation" for a change that only a person may decide and that no person has accepted.`),
+		"path":    text("The file, from the repository's root."),
+		"line":    {Type: "integer"},
+		"message": text("What is wrong, and what would mend it."),
 	}, "severity", "message")
 	return object(properties{
 		"verdict":  choice("pass", "fail", "inconclusive"),

@@ -48,11 +48,11 @@ func Observe(ctx context.Context, commonDir, checkout string, ownRefPrefixes []s
 }
 
 // ObserveSettings records what a mount cannot protect: which of git's global
-// config files and the shell's start-up files exist, and where they lead if they
-// are links. It starts no program, and a person's usual work does not show in it.
+// config files, the shell's start-up files and the notes for all agents exist, and
+// where they lead if they are links. It starts no program, and a person's usual work does not show in it.
 func ObserveSettings() Snapshot {
 	s := Snapshot{states: map[subject]string{}}
-	for _, path := range expand(slices.Concat(globalGitConfig, startupFiles)...) {
+	for _, path := range expand(slices.Concat(globalGitConfig, startupFiles, []string{"$CLAUDE_CONFIG_DIR/CLAUDE.md"})...) {
 		// An empty file may be the sandbox's own reservation.
 		if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Size() > 0) {
 			s.states[subject{path, "a settings file of the user's"}] = resolve(path)

@@ -139,12 +139,12 @@ func (s secretStore) serves(variable string) bool {
 	return slices.ContainsFunc(s.logins, func(start string) bool { return strings.HasPrefix(variable, start) })
 }
 
-// reserveGlobalConfig creates git's global settings, empty, since only what
+// reserveGlobalConfig creates git's and our global settings, empty, since only what
 // exists can be made read-only. It adds no ~/.gitconfig for a user who keeps the
 // settings elsewhere, because git would then write there instead. Errors are
 // dropped: what this process cannot create, a confined one cannot either.
 func reserveGlobalConfig() {
-	for _, folder := range expand("$XDG_CONFIG_HOME/git") {
+	for _, folder := range expand("$XDG_CONFIG_HOME/git", "$XDG_CONFIG_HOME/conductor") {
 		if exists(filepath.Dir(filepath.Dir(folder))) {
 			_ = os.MkdirAll(folder, 0o700)
 		}

@@ -90,9 +90,18 @@ func differences(state *machine.State, trusted *compiler.Plan, policyDir string)
 	}
 	for node := range state.EveryNode() {
 		want := wanted[strings.TrimPrefix(node.ID, node.Line().NodeID(""))]
-		for _, ran := range node.Answerers {
-			if want != nil && want.Agent != nil && !mayAnswer(want.Agent.Executor, ran, policyDir) {
-				found = append(found, fmt.Sprintf("%s ran on an executor of kind %q, with settings or a program that the trusted policy does not give it", node.ID, ran.Executor.Kind))
+		if want == nil {
+			continue
+		}
+		callers := node.Seats
+		if len(callers) == 0 {
+			callers = []*machine.Node{node}
+		}
+		for i, agent := range want.Agents()[:min(len(callers), len(want.Agents()))] {
+			for _, ran := range callers[i].Answerers {
+				if !mayAnswer(agent.Executor, ran, policyDir) {
+					found = append(found, fmt.Sprintf("%s ran on an executor of kind %q, with settings or a program that the trusted policy does not give it", callers[i].ID, ran.Executor.Kind))
+				}
 			}
 		}
 	}
@@ -129,6 +138,11 @@ func caveats(state *machine.State, run *report.Status) []string {
 			found = append(found, fmt.Sprintf("whoever started the run chose its tier, %q", run.Tier))
 		}
 	}
+	for _, node := range run.Nodes {
+		if node.Panel != nil && node.Panel.OneVendor {
+			found = append(found, fmt.Sprintf("the panel of %s has one vendor's models only", node.ID))
+		}
+	}
 	for _, decision := range run.Decisions {
 		switch node := run.Find(decision.Node); {
 		case decision.Action == machine.Adopted:
@@ -136,7 +150,7 @@ func caveats(state *machine.State, run *report.Status) []string {
 		case decision.Action != machine.Approved || node == nil:
 		case node.Kind == compiler.GateNode:
 			found = append(found, fmt.Sprintf("%s overrode %s: %s", decision.By, node.ID, decision.Note))
-		case node.Kind == compiler.StepNode:
+		case node.Kind == compiler.StepNode && len(state.Accepted) > 0:
 			found = append(found, fmt.Sprintf("%s accepted a change by %s to tests, the policy or something else that is protected", decision.By, node.ID))
 		}
 	}

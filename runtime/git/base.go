@@ -137,3 +137,12 @@ func (r *Repo) LocalCopies(ctx context.Context) ([]string, error) {
 	}
 	return folders, nil
 }
+
+// Create makes dir a repository with no commit, on the branch that the user's git
+// prefers, or else on main.
+func Create(ctx context.Context, dir string) error {
+	unborn := &Repo{Dir: dir}
+	branch, _ := unborn.Run(ctx, "config", "init.defaultBranch") // it fails where that is not set
+	_, err := unborn.Run(ctx, "init", "--quiet", "--initial-branch="+cmp.Or(branch, "main"))
+	return err
+}

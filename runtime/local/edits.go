@@ -38,7 +38,12 @@ func (s *Session) TakeEdits(ctx context.Context) (taken []machine.Rev, err error
 		} else if combined == line.Tip {
 			continue
 		}
-		edited := machine.Event{Type: machine.Edited, Rev: &combined}
+		_, base := s.State().Pin.BaseOf(line.Repo.Name)
+		changed, err := repo.Changed(ctx, base.Tree, combined.Tree)
+		if err != nil {
+			return nil, err
+		}
+		edited := machine.Event{Type: machine.Edited, Rev: &combined, Touches: s.State().Plan.Intent.LimitsTouched(changed)}
 		if line.Item != nil {
 			edited.Node = line.NodeID(machine.DeliverNode)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/machine"
@@ -69,7 +70,7 @@ func (s *Session) State() *machine.State { return s.run.State }
 
 func (s *Session) worker(ctx context.Context, d *depot) *worker.Worker {
 	state := s.State()
-	return s.newWorker(ctx, d, state.Plan, state.Pin, state.Tier.HasAgents)
+	return s.newWorker(ctx, d, state.Plan, state.Pin, slices.ContainsFunc(state.Plan.Reachable(state.Tier), func(tier *compiler.Tier) bool { return tier.HasAgents }))
 }
 
 func (s *Session) branchOf(line *machine.Line) *git.Branch {

@@ -112,6 +112,10 @@ func (s *State) arrive(node *Node, start Rev) {
 	switch {
 	case node == l.prepare:
 		s.arriveAtPrepare(l)
+	case node == l.deliver && s.mustAskToLift(l.editsTouch):
+		s.askToLift(node, l.editsTouch)
+	case node == l.deliver && s.liftFor(l.editsTouch) != nil:
+		s.lifting = l.editsTouch
 	case node == l.deliver:
 		s.enqueue(node, Deliver)
 	case node.Each != nil:

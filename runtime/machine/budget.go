@@ -36,12 +36,14 @@ func (s *State) recordCall(node *Node, result *Result) {
 		kind = result.Failure.Kind
 	}
 	if (kind == Limited || kind == Vetoed) && (result.CostUSD == nil || *result.CostUSD == 0) { // it was turned away
-		node.Spend.Calls--
-		s.Spend.Calls--
+		for _, spend := range s.accounts(node) {
+			spend.Calls--
+		}
 		return
 	}
-	node.Spend.Charge(result.CostUSD)
-	s.Spend.Charge(result.CostUSD)
+	for _, spend := range s.accounts(node) {
+		spend.Charge(result.CostUSD)
+	}
 	if kind != Interrupted && kind != Lost {
 		node.turns++
 		node.Model = result.Model
@@ -54,11 +56,11 @@ func (s *State) recordCall(node *Node, result *Result) {
 	}
 }
 
-// overBudget says which cap keeps a job from starting, or returns "". Combining
-// and delivering cost next to nothing, so no cap stops them.
+// overBudget says which cap keeps a job from starting, or returns "". Combining,
+// tallying and delivering cost next to nothing, so no cap stops them.
 func (s *State) overBudget(work Work) string {
 	switch {
-	case work == Combine || work == Deliver:
+	case work == Combine || work == Tally || work == Deliver:
 		return ""
 	case s.Active.Seconds() >= s.Budget.Seconds:
 		return fmt.Sprintf("The run has worked for %s, and its budget is %s.", s.Active.Round(time.Second), s.Budget.Time())

@@ -27,7 +27,7 @@ func (s *State) decide(e Event) error {
 		if err != nil {
 			return err
 		}
-		return s.edit(node.line, *e.Rev)
+		return s.edit(node.line, *e.Rev, e.Touches)
 	case e.Type == Moved && e.Place != nil:
 		s.Place = *e.Place
 	case e.Type == Adopted:
@@ -57,7 +57,7 @@ func (s *State) decideOnNode(e Event) error {
 		return fmt.Errorf("%s cannot be %s without a note", node.ID, e.Type)
 	case e.Type == Answered:
 		s.retry(node, fmt.Sprintf("You asked: %s\nA person answered: %s", node.Wait.Message, e.Note))
-	case node.Wait.Kind == ForConsent:
+	case node.held != nil:
 		s.retry(node, "A person refused your last attempt, so it was undone: "+e.Note)
 	case len(node.Fix) == 0:
 		return fmt.Errorf("%s has no step to send a note to", node.ID)
@@ -70,7 +70,7 @@ func (s *State) decideOnNode(e Event) error {
 // Takes reports whether a decision is an answer to this wait.
 func (w *Wait) Takes(decision EventType) bool {
 	switch w.Kind {
-	case ForApproval, ForConsent, ForBlockedGate, ForVerdict:
+	case ForApproval, ForConsent, ForCommands, ForLift, ForRuling, ForBlockedGate, ForVerdict:
 		return decision == Approved || decision == Rejected
 	case ForItems:
 		return decision == Rejected
@@ -87,7 +87,9 @@ func (s *State) approve(node *Node, e Event) error {
 	case len(e.Findings) > 0:
 		return fmt.Errorf("%s has no findings", node.ID)
 	case node.held != nil:
-		s.stepEnded(node, node.held)
+		return s.accept(node)
+	case node.Wait.Kind == ForLift:
+		s.lifting = node.line.editsTouch
 	default:
 		node.Decision, node.Judged, node.lapsed = &e, node.at.Rev, false
 		s.complete(node)
@@ -137,11 +139,13 @@ func (l *Line) Editable() bool {
 }
 
 // edit makes a person's commit the floor, and moves all that has not run yet onto it.
-func (s *State) edit(l *Line, rev Rev) error {
+func (s *State) edit(l *Line, rev Rev, touches []string) error {
 	if !l.Editable() {
 		return fmt.Errorf("the branch %s takes no edits now", s.BranchOf(l))
 	}
 	s.record(rev, head{Rev: l.Tip})
+	s.noteTouched(touches)
+	l.editsTouch = touches
 	if !l.open {
 		l.Tip, l.carried = rev, append([]Rev{rev}, l.carried...)
 		return nil

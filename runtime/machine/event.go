@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
 )
 
@@ -27,6 +28,9 @@ type Event struct {
 
 	// Feedback holds the ids of what a revision takes up.
 	Feedback []string `json:"feedback,omitempty"`
+
+	// Touches names the hard limits whose paths a line has changed, with an edit by hand.
+	Touches []string `json:"touches,omitempty"`
 
 	Run    *Identity `json:"run,omitempty"`
 	Place  *Place    `json:"place,omitempty"`
@@ -96,6 +100,8 @@ const (
 	RunCommand Work = "command"
 	RunChecks  Work = "checks"
 	CallJudge  Work = "judge"
+	// Tally matches the findings of a panel's members, and counts their votes.
+	Tally Work = "tally"
 	// Deliver puts a line's result on its branch and pull request.
 	Deliver Work = "deliver"
 )
@@ -128,6 +134,12 @@ type Result struct {
 	Summary       string                     `json:"summary,omitempty"`
 	NotApplicable string                     `json:"not_applicable,omitempty"`
 	Question      string                     `json:"question,omitempty"`
+	// Rationale has the decisions that the agent took, with their reasons.
+	Rationale []Reasoning `json:"rationale,omitempty"`
+	// Commands are those that it proposes for a repository that has none.
+	Commands *lang.Commands `json:"commands,omitempty"`
+	// Touches names the hard limits whose paths it changed.
+	Touches []string `json:"touches,omitempty"`
 	// Concerns are changes in Rev that a person must accept before they count.
 	Concerns []Concern `json:"concerns,omitempty"`
 
@@ -139,6 +151,14 @@ type Result struct {
 	CoversChanged bool `json:"covers_changed,omitempty"`
 
 	PullRequest *runtime.PullRequest `json:"pull_request,omitempty"`
+}
+
+// Reasoning is one decision of an agent.
+type Reasoning struct {
+	Decision  string `json:"decision"`
+	Rationale string `json:"rationale"`
+	// Intent is the objective, trade-off or limit that it follows from.
+	Intent string `json:"intent,omitempty"`
 }
 
 // Concern is one change that needs a person.

@@ -53,6 +53,10 @@ func (l *lane) backOff(now time.Time) {
 }
 
 func (s *State) giveUp(node *Node, kind WaitKind, message string) {
+	if node.gate != nil {
+		s.abstain(node, message)
+		return
+	}
 	if node.Gate != nil && node.Work != Combine {
 		node.Verdict, kind = Inconclusive, ForVerdict
 		s.noteVerdict(node)

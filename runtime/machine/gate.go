@@ -25,6 +25,8 @@ type review struct {
 	// judgeWaivers are those of Waived that outlast a change to the tree. A check
 	// that fails on another tree may do so for another reason, in the same words.
 	judgeWaivers []runtime.Finding
+	// ballots has the latest answer of each member of its panel.
+	ballots map[string]ballot
 }
 
 func (s *State) arriveAtGate(gate *Node) {
@@ -41,7 +43,10 @@ func (s *State) arriveAtGate(gate *Node) {
 	if !unchanged {
 		gate.Waived = slices.Clone(gate.judgeWaivers)
 	}
-	if t.kind == whole && len(gate.Gate.Checks) == 0 {
+	gate.due = slices.DeleteFunc(slices.Clone(gate.Gate.Checks), func(check compiler.Check) bool {
+		return check.Once && (t.kind == recheck || check.HardLimit != nil && !s.mayBeBroken(check.HardLimit, gate))
+	})
+	if t.kind == whole && len(gate.due) == 0 {
 		s.checksEnded(gate, &Result{})
 	} else { // even with no checks, a recheck must learn whether covered paths changed
 		s.enqueue(gate, RunChecks)
@@ -58,7 +63,7 @@ func (s *State) checksEnded(gate *Node, result *Result) {
 	// a verdict. On a recheck, its approval also covers changes to other paths.
 	sameWork := gate.Judged.Commit != "" && gate.Judged.Tree == gate.at.Tree && gate.judgedRevisions == gate.line.revisions
 	gate.judgeStands = sameWork ||
-		gate.judgeStands && gate.task.kind == recheck && !result.CoversChanged && !gate.blockedBy(gate.judgeFindings)
+		gate.judgeStands && gate.task.kind == recheck && !result.CoversChanged && !gate.blockedBy(gate.judgeFindings) && !gate.awaitsRuling(gate.judgeFindings)
 	if gate.Agent == nil {
 		gate.unanswered = false
 	}
@@ -69,9 +74,8 @@ func (s *State) checksEnded(gate *Node, result *Result) {
 	case gate.Agent == nil || gate.blockedBy(gate.Findings):
 		s.conclude(gate)
 	default:
-		gate.failures, gate.lastFailure = 0, ""
 		gate.midAttempt = gate.task.kind == recheck || len(result.Checks) > 0
-		s.enqueue(gate, CallJudge)
+		s.callJudge(gate)
 	}
 }
 
@@ -113,6 +117,15 @@ func (n *Node) blockedBy(findings []runtime.Finding) bool {
 	})
 }
 
+// needsRuling reports whether a finding is put to a person, in any gate mode.
+func (n *Node) needsRuling(f runtime.Finding) bool {
+	return f.Dissents() || f.Type == runtime.DelegationFinding && f.Severity != runtime.Low && n.Gate.HasBoundaries
+}
+
+func (n *Node) awaitsRuling(findings []runtime.Finding) bool {
+	return slices.ContainsFunc(findings, func(f runtime.Finding) bool { return n.needsRuling(f) && !slices.Contains(n.Waived, f) })
+}
+
 // conclude turns a gate's findings into a verdict, and acts on it. An override
 // lets the run go on, and never turns a verdict into a pass.
 func (s *State) conclude(gate *Node) {
@@ -121,12 +134,14 @@ func (s *State) conclude(gate *Node) {
 	switch {
 	case slices.ContainsFunc(gate.Findings, runtime.Finding.Fails) || slices.ContainsFunc(gate.Checks, CheckResult.failed):
 		gate.Verdict = Fail
-	case gate.unanswered:
+	case gate.unanswered || slices.ContainsFunc(gate.Findings, gate.needsRuling):
 		gate.Verdict = Inconclusive
 	default:
 		gate.Verdict = Pass
 	}
 	switch {
+	case gate.awaitsRuling(gate.Findings): // before any fix, after which it might not be raised again
+		gate.wait(ForRuling, "A finding is for you to settle: one that is critical and has no majority, or a change that only a person may decide.")
 	case !gate.blockedBy(gate.Findings):
 		if gate.cleared = true; gate.Verdict != Pass {
 			gate.Decision = gate.override
@@ -151,7 +166,13 @@ func (s *State) sendBack(barrier *Node, note string) {
 	}
 	again := barrier.task
 	again.afterFix, again.revisions = true, barrier.line.revisions
-	s.detour(again, barrier.line.repairs(barrier, barrier.Open(), note))
+	findings := barrier.Open()
+	for i, finding := range findings {
+		if note != "" && finding.Dissents() { // a person has upheld it
+			findings[i].Unconfirmed = false
+		}
+	}
+	s.detour(again, barrier.line.repairs(barrier, findings, note))
 }
 
 // override waives findings, and lets the gate pass once none blocks.
@@ -168,13 +189,15 @@ func (s *State) override(gate *Node, e Event) error {
 	}
 	switch {
 	case gate.Wait.Kind == ForVerdict:
-		s.markJudged(gate, nil)
+		s.markJudged(gate, slices.DeleteFunc(slices.Clone(gate.Findings), func(f runtime.Finding) bool { return f.Votes == 0 }))
+		gate.judgeWaivers = append(gate.judgeWaivers, gate.judgeFindings...)
 		gate.unanswered = true
+		s.conclude(gate)
+	case gate.Wait.Kind == ForRuling:
 		s.conclude(gate)
 	case gate.blockedBy(gate.Findings):
 	case gate.Agent != nil && !gate.judgeStands: // a failed check kept the judge away, and it still has to look
-		gate.failures, gate.lastFailure = 0, ""
-		s.enqueue(gate, CallJudge)
+		s.callJudge(gate)
 	default:
 		s.conclude(gate)
 	}
@@ -185,9 +208,11 @@ func (n *Node) waivedBy(e Event) (waived []runtime.Finding, err error) {
 	switch {
 	case strings.TrimSpace(e.Note) == "":
 		return nil, fmt.Errorf("overriding %s needs a reason", n.ID)
+	case len(e.Findings) == 0 && n.Wait.Kind == ForRuling: // the rest still goes to the fixer
+		return slices.DeleteFunc(n.Open(), func(f runtime.Finding) bool { return !n.needsRuling(f) }), nil
 	case len(e.Findings) == 0:
 		return n.Open(), nil
-	case n.Wait.Kind != ForBlockedGate:
+	case n.Wait.Kind == ForVerdict:
 		return nil, fmt.Errorf("%s reached no verdict, so it can be overridden only as a whole", n.ID)
 	}
 	for _, number := range e.Findings {

@@ -18,6 +18,8 @@ type sketch struct {
 	items     []item
 	named     int
 	hardLimit bool
+	// lift holds the settings for a change that touches the hard limit, if there is a tier to lift to.
+	lift string
 	// onLimit holds the default executor's settings for a usage limit.
 	onLimit string
 }
@@ -44,6 +46,8 @@ type item struct {
 	after, fix      []string
 	mode, covers    string
 	judge           bool
+	// seats is 0 for a judge that sits alone.
+	seats int
 	// checks says of each whether it runs once.
 	checks []bool
 }
@@ -51,6 +55,7 @@ type item struct {
 func newSketch(d dice) *sketch {
 	s := &sketch{
 		hardLimit: d.chance(25),
+		lift:      pick(d, []string{"", "auto_lift = false", "auto_lift = true"}),
 		onLimit:   pick(d, []string{"", "", `on_limit = "stop"`, "fallback = executor.spare"}),
 	}
 	for range 2 + d.IntN(11) {
@@ -64,7 +69,7 @@ func (s *sketch) newItem(d dice) item {
 	kinds := []itemKind{agentItem, agentItem, agentItem, agentItem, commandItem, commandItem, gateItem, gateItem, gateItem, approvalItem, phaseItem}
 	it := item{
 		kind: pick(d, kinds), name: fmt.Sprint("n", s.named), retries: d.IntN(3), cycles: d.IntN(3),
-		writes: d.chance(60), typed: d.chance(40), judge: d.chance(65),
+		writes: d.chance(60), typed: d.chance(40), judge: d.chance(65), seats: pick(d, []int{0, 0, 0, 1, 2, 3}),
 		mode: pick(d, []string{"blocking", "blocking", "blocking", "blocking", "advisory", "skip"}),
 	}
 	for _, other := range s.items {
@@ -122,7 +127,14 @@ func (s *sketch) wordingOf(id string) int {
 
 func (s *sketch) hcl() string {
 	var top, flow strings.Builder
-	fmt.Fprintf(&top, "tier \"only\" { workflow = workflow.main }\nexecutor \"default\" {\n%s\n}\n", s.onLimit)
+	fmt.Fprintf(&top, "tier \"only\" {\nworkflow = workflow.main\nmax_score = 1\n}\ntier \"high\" { workflow = workflow.main }\nexecutor \"default\" {\n%s\n}\n", s.onLimit)
+	members := []string{"member \"a\" {}\n", "member \"b\" { executor = executor.spare }\n", "member \"c\" {}\n"}
+	for i := range members {
+		fmt.Fprintf(&top, "panel \"of%d\" {\n%s}\n", i+1, strings.Join(members[:i+1], ""))
+	}
+	if s.lift != "" {
+		fmt.Fprintf(&top, "hard_limits {\nlift_to = tier.high\n%s\n}\n", s.lift)
+	}
 	top.WriteString("executor \"spare\" { kind = \"other\" }\nagent \"critic\" { prompt = \"Judge.\" }\n")
 	if s.hardLimit {
 		top.WriteString("intent {\nhard_limit \"safe\" {\ntext = \"Be safe\"\ncheck \"scan\" { run = \"scan\" }\n}\n}\n")
@@ -173,9 +185,12 @@ func (it item) write(top, flow *strings.Builder, above []string) {
 }
 
 func (it item) declareGate(top *strings.Builder) {
-	fmt.Fprintf(top, "gate %q {\nmode = { only = %q }\nretries = %d\ncriteria = [\"Rule %d\"]\n", it.name, it.mode, it.retries, it.wording)
+	fmt.Fprintf(top, "gate %q {\nmode = { only = %q, high = %[2]q }\nretries = %d\ncriteria = [\"Rule %d\"]\n", it.name, it.mode, it.retries, it.wording)
 	if it.judge {
 		top.WriteString("judge = agent.critic\n")
+	}
+	if it.judge && it.seats > 0 {
+		fmt.Fprintf(top, "panel = panel.of%d\n", it.seats)
 	}
 	if it.judge && it.covers != "" {
 		fmt.Fprintf(top, "covers = [%q]\n", it.covers)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -48,6 +49,8 @@ type Job struct {
 	// Judged is, on a recheck, the commit that the gate's judge last looked at.
 	Judged Rev
 	Call   *Call
+	// Ballots are those to tally, of a panel that may have more seats.
+	Ballots []runtime.Ballot
 	// Delivery is set for Deliver.
 	Delivery *Delivery
 }
@@ -97,10 +100,16 @@ type Call struct {
 	// RemainingUSD is what is left of the run's budget.
 	RemainingUSD float64
 
-	// The rest is for judges.
-	Checks  []CheckResult
-	Waived  []runtime.Finding
-	Reports []Report
+	// Proposes asks for the repository's commands.
+	Proposes bool
+
+	// The rest is for judges. Member is the seat in a panel, and Accepted has the changes
+	// that a person has consented to.
+	Member   string
+	Accepted []Concern
+	Checks   []CheckResult
+	Waived   []runtime.Finding
+	Reports  []Report
 }
 
 // Input is an artifact as an agent receives it. Value is nil unless it is typed.
@@ -116,6 +125,14 @@ type Report struct {
 	NoChange                     bool
 }
 
+// Address returns the id that a job's programs know its node by. A member's is its gate's.
+func (j Job) Address() string {
+	if j.Call == nil || j.Call.Member == "" {
+		return j.Node.ID
+	}
+	return strings.TrimSuffix(j.Node.ID, "."+j.Call.Member)
+}
+
 // Job returns the job of the WorkStarted event that was applied last.
 func (s *State) Job(started Event) Job {
 	node := s.byID[started.Node]
@@ -128,7 +145,7 @@ func (s *State) Job(started Event) Job {
 	if l.HasBranch() {
 		job.Branch = s.BranchOf(l)
 	}
-	for _, parent := range node.parents {
+	for _, parent := range cmp.Or(node.gate, node).parents {
 		job.After = append(job.After, parent.ID)
 	}
 	add := func(command Command, err error) {
@@ -146,7 +163,7 @@ func (s *State) Job(started Event) Job {
 	case RunCommand:
 		add(Evaluate("run", node.Command, s.answers(l)))
 	case RunChecks:
-		for _, check := range node.dueChecks() {
+		for _, check := range node.due {
 			add(evaluateCheck(check, s.answers(l)))
 		}
 		if node.task.kind == recheck {
@@ -154,6 +171,8 @@ func (s *State) Job(started Event) Job {
 		}
 	case CallAgent, CallJudge:
 		job.Call, job.Err = s.call(node)
+	case Tally:
+		job.Ballots = node.castBallots()
 	case Deliver:
 		job.Delivery = &Delivery{Final: node == l.deliver && l.IsResult(), Onto: cmp.Or(l.Published, l.Base), PushBase: len(l.Stack) > 1}
 	}
@@ -162,7 +181,9 @@ func (s *State) Job(started Event) Job {
 
 func evaluateCheck(check compiler.Check, answers expr.Answers) (Command, error) {
 	command, err := Evaluate(check.Name, cmp.Or(check.Command, &compiler.Command{Builtin: check.Builtin}), answers)
-	command.HardLimit = check.HardLimit
+	if check.HardLimit != nil {
+		command.HardLimit = check.HardLimit.Text
+	}
 	return command, err
 }
 
@@ -183,6 +204,9 @@ func Evaluate(name string, command *compiler.Command, answers expr.Answers) (Com
 // that is left to the executor.
 func (s *State) ModelOf(node *Node) (string, error) {
 	asked, err := node.Agent.Model.Eval(s.answers(node.line))
+	if stronger := node.Agent.RetryModel; stronger != "" && (node.failures > 0 || node.Fixing()) {
+		asked = stronger
+	}
 	executor := s.Plan.Executors[node.Executor]
 	if executor.Kind != node.Agent.Executor.Kind { // another kind of executor has other models
 		return executor.Aliases[asked], err
@@ -195,7 +219,7 @@ func (s *State) call(node *Node) (*Call, error) {
 	call := &Call{
 		Executor: s.Plan.Executors[node.Executor], Turn: node.turns + 1,
 		Findings: node.task.findings, Note: node.task.note, Fixing: node.Fixing(), LastFailure: node.lastFailure,
-		RemainingUSD: s.Budget.USD - s.Spend.USD,
+		RemainingUSD: s.Budget.USD - s.Spend.USD, Proposes: node.proposes(),
 	}
 	model, modelErr := s.ModelOf(node)
 	env, envErr := node.Agent.Env.Eval(answers)
@@ -211,7 +235,11 @@ func (s *State) call(node *Node) (*Call, error) {
 		call.Inputs = append(call.Inputs, Input{input, from.Outputs[input.Artifact.Name], from.NotApplicable})
 	}
 	if node.Gate != nil {
-		call.Findings, call.Checks, call.Waived = node.judgeFindings, node.Checks, node.Waived
+		gate := cmp.Or(node.gate, node)
+		call.Findings, call.Checks, call.Waived, call.Accepted = gate.judgeFindings, gate.Checks, gate.Waived, s.Accepted
+		if call.Member = node.Member; node.gate != nil { // members do not see each other's findings
+			call.Findings = gate.ballots[node.Member].findings
+		}
 		for _, step := range node.line.Nodes[:node.Index] {
 			if step.Kind == compiler.StepNode && step.Agent != nil {
 				call.Reports = append(call.Reports, Report{step.ID, step.Summary, step.NotApplicable, step.NoChange})

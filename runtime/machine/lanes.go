@@ -55,23 +55,32 @@ func (s *State) enqueue(node *Node, work Work) {
 
 func (s *State) dequeue(node *Node) { heap.Remove(&s.laneFor(node).ready, node.slot) }
 
-// withdraw takes a line's ready nodes out of their lanes, and returns them.
+// withdraw takes a line's ready nodes out of their lanes, and returns them. A gate
+// stands for its seats.
 func (s *State) withdraw(from *Line) (nodes []*Node) {
 	for _, node := range from.all() {
-		if s.isReady(node) {
-			s.dequeue(node)
+		wasReady := s.takeOut(node)
+		for _, seat := range node.Seats {
+			wasReady = s.takeOut(seat) || wasReady
+		}
+		if wasReady {
 			nodes = append(nodes, node)
 		}
 	}
 	return nodes
 }
 
+func (s *State) takeOut(node *Node) (wasReady bool) {
+	if wasReady = s.isReady(node); wasReady {
+		s.dequeue(node)
+	}
+	return wasReady
+}
+
 // withdrawAll also takes out the line's escalation, which is outside its DAG.
 func (s *State) withdrawAll(from *Line) {
 	s.withdraw(from)
-	if s.isReady(from.escalate) {
-		s.dequeue(from.escalate)
-	}
+	s.takeOut(from.escalate)
 }
 
 func (s *State) isReady(node *Node) bool {

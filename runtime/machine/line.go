@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -41,6 +42,9 @@ type Line struct {
 	// carried is its earlier work, kept until it has a new base. The first was its tip.
 	carried []Rev
 
+	// editsTouch names the hard limits that its work touched at the latest edit by hand.
+	editsTouch []string
+
 	floor floor
 	// agenda is the work that a barrier has ordered, ending with that barrier
 	// unless it has been voided. It runs one task at a time, and nothing else of the
@@ -70,6 +74,10 @@ func (s *State) build(l *Line, planned []*compiler.Node) {
 	for i, template := range planned {
 		node := add(*template)
 		l.Nodes[i] = node
+		for _, member := range cmp.Or(template.Panel(), &compiler.Panel{}).Members {
+			seat := add(seatOf(template, member))
+			seat.Member, seat.gate, node.Seats = member.Name, node, append(node.Seats, seat)
+		}
 		for _, earlier := range template.After {
 			node.follow(l.Nodes[earlier.Index])
 		}
@@ -146,14 +154,15 @@ func (s *State) Lines() iter.Seq[*Line] {
 }
 
 // EveryNode yields the nodes of all lines, with those that the machine adds. The
-// nodes of a fan-out's items follow it.
+// seats of a panel, and the nodes of a fan-out's items, follow their node.
 func (s *State) EveryNode() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) { s.visit(yield) }
 }
 
 func (l *Line) visit(yield func(*Node) bool) bool {
 	for _, node := range append(l.all(), l.escalate) {
-		if !yield(node) || slices.ContainsFunc(node.Items, func(item *Line) bool { return !item.visit(yield) }) {
+		if !yield(node) || slices.ContainsFunc(node.Seats, func(seat *Node) bool { return !yield(seat) }) ||
+			slices.ContainsFunc(node.Items, func(item *Line) bool { return !item.visit(yield) }) {
 			return false
 		}
 	}

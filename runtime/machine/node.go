@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
 )
 
@@ -72,6 +73,9 @@ type Answerer struct {
 // Scripted reports whether a script has answered for the node or, before any answer,
 // is going to.
 func (n *Node) Scripted() bool {
+	if len(n.Seats) > 0 {
+		return slices.ContainsFunc(n.Seats, (*Node).Scripted)
+	}
 	return len(n.Answerers) == 0 && n.Agent != nil && n.Agent.Executor.Scripted ||
 		slices.ContainsFunc(n.Answerers, func(a Answerer) bool { return a.Executor.Scripted })
 }
@@ -83,6 +87,11 @@ type position struct {
 	// final marks the nodes after which no step changes the tree, and before which
 	// every verdict must be brought up to date.
 	final bool
+	// Seats are a panel's members, which lie outside the DAG and have jobs of their
+	// own. Each has its Member's name, and its gate.
+	Seats  []*Node
+	Member string
+	gate   *Node
 }
 
 // Outcome is what a node has achieved. A rerun voids it.
@@ -96,6 +105,7 @@ type Outcome struct {
 	// events until then.
 	requirements []runtime.Requirement
 	tracedAt     int
+	Rationale    []Reasoning
 	// NoChange marks a step that was to produce a change and made none.
 	NoChange bool
 	// Rounds has each answer of a step, and each time that a gate sent the work back.
@@ -144,6 +154,8 @@ type progress struct {
 	lastFailure string
 	// midAttempt is set between a gate's checks and its judge.
 	midAttempt bool
+	// due holds the checks that a gate runs on this turn.
+	due []compiler.Check
 	// held is a result that waits for a person to accept it.
 	held *Result
 }
@@ -165,6 +177,10 @@ type Wait struct {
 	// Concerns and Rev describe a change that waits to be accepted.
 	Concerns []Concern `json:"concerns,omitempty"`
 	Rev      Rev       `json:"rev,omitzero"`
+	// Commands are proposed with that change, and LiftTo is the tier that accepting it
+	// lifts the run to.
+	Commands *lang.Commands `json:"commands,omitempty"`
+	LiftTo   string         `json:"lift_to,omitempty"`
 }
 
 // WaitKind says what a person can do about a Wait.
@@ -177,6 +193,13 @@ const (
 	// ForConsent is a change that touches something protected.
 	ForConsent WaitKind = "protected_change"
 	ForAnswer  WaitKind = "question"
+	// ForCommands is a change that comes with the repository's commands.
+	ForCommands WaitKind = "commands"
+	// ForLift is a change that touches a hard limit in too low a tier.
+	ForLift WaitKind = "lift"
+	// ForRuling is a gate with a finding that only a person may settle: a critical one
+	// that a panel does not confirm, or a change that was reserved for people.
+	ForRuling WaitKind = "ruling"
 	// ForBlockedGate is a gate that failed with no fix left to try.
 	ForBlockedGate WaitKind = "gate_blocked"
 	// ForVerdict is a gate that could not reach one.
@@ -208,8 +231,11 @@ func (n *Node) heads() []head {
 // awaitsReply reports whether the node has done work that a person must respond
 // to, which starting it again would throw away.
 func (n *Node) awaitsReply() bool {
-	return n.Wait != nil && (n.Wait.Kind == ForAnswer || n.Wait.Kind == ForConsent)
+	return n.Wait != nil && (n.Wait.Kind == ForAnswer || n.held != nil)
 }
+
+// Fixable reports whether the note of a rejection has somewhere to go.
+func (n *Node) Fixable() bool { return len(n.Fix) > 0 || n.held != nil }
 
 func (n *Node) wait(kind WaitKind, message string) {
 	n.Status, n.Wait = Waiting, &Wait{Kind: kind, Message: message, Rev: n.at.Rev}
@@ -230,3 +256,9 @@ func (n *Node) Fixing() bool { return n.task.kind == fix }
 
 // Rechecking reports whether the gate is looking again at a tree that has changed.
 func (n *Node) Rechecking() bool { return n.task.kind == recheck }
+
+// Due returns the checks that a gate runs on this turn.
+func (n *Node) Due() []compiler.Check { return n.due }
+
+// Judging reports whether a gate has gone on from its checks to its judge or panel.
+func (n *Node) Judging() bool { return n.Work == CallJudge || n.Work == Tally }

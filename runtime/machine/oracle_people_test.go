@@ -22,7 +22,11 @@ func (o *oracle) decided(e machine.Event, saw shown, s *machine.State) {
 	case machine.Approved:
 		o.approved(b, e, saw)
 	case machine.Rejected:
-		b.sentBack, b.held = saw.wait.Kind != machine.ForConsent, nil
+		if b != nil {
+			b.sentBack, b.held = b.held == nil, nil
+		} else {
+			o.deliveryRefused = true
+		}
 		for _, other := range o.books {
 			other.noted++
 		}
@@ -35,11 +39,21 @@ func (o *oracle) decided(e machine.Event, saw shown, s *machine.State) {
 		made := o.git.tree(*e.Rev).minus(o.git.tree(saw.tip)).minus(o.kept)
 		o.kept, o.edits = o.kept.union(made), o.edits.union(made)
 		o.upheavals++
+		o.editTouches = len(e.Touches) > 0
 	case machine.Rerun:
 		o.voidWithDependents(s, func(other *book) bool { return other == b })
 	case machine.Rewound:
 		o.rewound(b, s)
 	}
+}
+
+// lifted starts new books for every node. All the work so far must be in all that follows.
+func (o *oracle) lifted(s *machine.State) {
+	require(o.mayLift && (o.workTouches || o.editTouches), "the run is lifted for no reason")
+	clear(o.books)
+	o.follow(s.Tier, s.Budget)
+	o.mayLift, o.edits = false, o.kept
+	o.upheavals++
 }
 
 // asked checks that a person is asked only about work that is ready for them.
@@ -58,8 +72,10 @@ func (o *oracle) approved(b *book, e machine.Event, saw shown) {
 	switch saw.wait.Kind {
 	case machine.ForApproval:
 		b.done, b.lapsed, b.sentBack = true, false, false
-	case machine.ForConsent:
-		o.accept(b, b.heldOn, b.held)
+	case machine.ForConsent, machine.ForLift:
+		if b != nil {
+			o.accept(b, b.heldOn, b.held)
+		}
 	case machine.ForVerdict:
 		for _, check := range b.Gate.Checks {
 			b.checks[check.Name] = checkRun{saw.wait.Rev.Tree, true}
@@ -69,7 +85,7 @@ func (o *oracle) approved(b *book, e machine.Event, saw shown) {
 		b.settle()
 	default:
 		for i, finding := range saw.findings {
-			if len(e.Findings) == 0 || slices.Contains(e.Findings, i+1) {
+			if len(e.Findings) == 0 && (saw.wait.Kind != machine.ForRuling || finding.Dissents()) || slices.Contains(e.Findings, i+1) {
 				b.waived = append(b.waived, finding)
 			}
 		}

@@ -38,6 +38,11 @@ type oracle struct {
 	revisions int
 	// upheavals counts the edits, reruns, rewinds and adoptions.
 	upheavals int
+	// mayLift is set while there is a higher tier. The other two say that a step's work, or
+	// the latest edit, touches a hard limit.
+	mayLift, workTouches, editTouches bool
+	// deliveryRefused is set once a person has sent back an edit that calls for a lift.
+	deliveryRefused bool
 
 	budget  machine.Budget
 	calls   int
@@ -68,12 +73,19 @@ type book struct {
 	judgedRevisions int
 	findings        []runtime.Finding
 	waived          []runtime.Finding
+	// ballots has what each member of its panel last answered about.
+	ballots map[string]judgedWork
 	// noted counts people's notes, each of which may have the gate judged afresh.
 	noted int
 
 	// sentBack is set from a person's rejection until the node passes.
 	sentBack bool
 	lapsed   bool
+}
+
+type judgedWork struct {
+	tree      string
+	revisions int
 }
 
 type checkRun struct {
@@ -133,13 +145,15 @@ func (o *oracle) started(e machine.Event, job machine.Job) {
 		o.calls++
 	}
 	o.tick(e)
-	o.jobs[id] = job
+	o.jobs[id], id = job, job.Address()
+	require(!o.mayLift || !o.workTouches, "%s starts in a tier that is too low for the work", id)
 	o.requireAncestorsDone(id)
 	if job.Work == machine.Combine {
 		return
 	}
 	o.requireWorkIn(id, job.Start)
 	if job.Work == machine.Deliver {
+		require(!o.mayLift || !o.editTouches, "an edit that touches a hard limit is delivered from too low a tier")
 		o.requireDeliverable(job.Start)
 	}
 	if b := o.books[id]; b != nil {
@@ -178,7 +192,7 @@ func (o *oracle) requireCalledFor(b *book, job machine.Job) {
 	switch job.Work {
 	case machine.CallAgent:
 		require(b.done == job.Call.Fixing, "%s: done is %t, but fixing is %t", b.ID, b.done, job.Call.Fixing)
-		asked := false
+		asked := o.deliveryRefused
 		for _, barrier := range o.books {
 			asked = asked || slices.Contains(barrier.Fix, b.Node) && (barrier.sentBack || barrier.Gate != nil && barrier.refuses())
 		}
@@ -188,7 +202,12 @@ func (o *oracle) requireCalledFor(b *book, job machine.Job) {
 		for _, earlier := range o.ancestors[b.ID] {
 			require(!o.books[earlier].lapsed, "%s runs although %s has lapsed", b.ID, earlier)
 		}
+	case machine.Tally:
+		for _, ballot := range job.Ballots {
+			require(b.ballots[ballot.Member] == judgedWork{job.Start.Tree, o.revisions}, "%s counts a ballot of %s about other work", b.ID, ballot.Member)
+		}
 	case machine.CallJudge:
+		require(b.ballots[job.Call.Member] != judgedWork{job.Start.Tree, o.revisions}, "%s asks member %s twice about the same work", b.ID, job.Call.Member)
 		require(b.Gate.Mode != compiler.Blocking || b.checksHold(job.Start), "%s calls its judge although a check fails", b.ID)
 		if b.judged.Commit != "" {
 			require(b.judged.Tree != job.Start.Tree || b.judgedRevisions != o.revisions, "%s asks its judge twice about the same work", b.ID)
@@ -199,7 +218,7 @@ func (o *oracle) requireCalledFor(b *book, job machine.Job) {
 
 func (b *book) judgeRefuses() bool {
 	return slices.ContainsFunc(b.findings, func(f runtime.Finding) bool {
-		blocks := f.Type == runtime.HardLimitFinding || b.Gate.Mode == compiler.Blocking && (f.Severity == runtime.High || f.Severity == runtime.Critical)
+		blocks := f.Type == runtime.HardLimitFinding || b.Gate.Mode == compiler.Blocking && !f.Unconfirmed && (f.Severity == runtime.High || f.Severity == runtime.Critical)
 		return blocks && !slices.Contains(b.waived, f)
 	})
 }
@@ -215,7 +234,10 @@ func (b *book) refuses() bool {
 
 func (b *book) checksHold(on machine.Rev) bool {
 	return !slices.ContainsFunc(b.Gate.Checks, func(check compiler.Check) bool {
-		run := b.checks[check.Name]
+		run, ran := b.checks[check.Name]
+		if !ran && check.Once && check.HardLimit != nil { // nothing had changed yet
+			return false
+		}
 		return !run.good || !check.Once && run.tree != on.Tree
 	})
 }
@@ -236,9 +258,10 @@ func (o *oracle) requireDeliverable(rev machine.Rev) {
 	}
 }
 
-func (o *oracle) ended(e machine.Event, executor string) {
+func (o *oracle) ended(e machine.Event, executor string, held bool) {
 	o.tick(e)
-	job, result, b := o.jobs[e.Node], e.Result, o.books[e.Node]
+	job, result := o.jobs[e.Node], e.Result
+	b := o.books[job.Address()]
 	delete(o.jobs, e.Node)
 	if result.CostUSD != nil {
 		o.cents += int(*result.CostUSD*100 + 0.5)
@@ -261,10 +284,16 @@ func (o *oracle) ended(e machine.Event, executor string) {
 			b.checks[check.Name] = checkRun{job.Start.Tree, check.Passed || waived}
 		}
 		b.settle()
-	case job.Work == machine.CallJudge:
+	case job.Work == machine.CallJudge && job.Call.Member != "":
+		if b.ballots == nil {
+			b.ballots = map[string]judgedWork{}
+		}
+		b.ballots[job.Call.Member] = judgedWork{job.Start.Tree, o.revisions}
+	case job.Work == machine.Tally && len(job.Ballots) < len(b.Agents()):
+	case job.Work == machine.CallJudge || job.Work == machine.Tally:
 		b.judged, b.judgedRevisions, b.findings = job.Start, o.revisions, result.Findings
 		b.settle()
-	case len(result.Concerns) > 0:
+	case len(result.Concerns) > 0 || held:
 		b.held, b.heldOn = result, job.Start
 	default:
 		o.accept(b, job.Start, result)
@@ -284,6 +313,7 @@ func (o *oracle) accept(b *book, start machine.Rev, result *machine.Result) {
 		made = o.git.tree(*result.Rev).minus(o.git.tree(start))
 	}
 	o.kept, b.held = o.kept.union(made), nil
+	o.workTouches = o.workTouches || len(result.Touches) > 0
 	answered := result.Question == ""
 	if !b.done {
 		b.work, b.outputs, b.done = b.work.union(made), result.Outputs, answered

@@ -89,6 +89,9 @@ type Classification struct {
 	Signals map[string]json.Number `json:"signals,omitempty"`
 	Reasons map[string]string      `json:"reasons,omitempty"`
 	By      Classifier             `json:"by"`
+	// LiftedFrom is the tier that the rest gave, if the task or its work called for a higher one.
+	LiftedFrom    string `json:"lifted_from,omitempty"`
+	LiftedBecause string `json:"lifted_because,omitempty"`
 	// Spend is what asking the classifier agent cost.
 	Spend Spend `json:"spend,omitzero"`
 }
@@ -142,6 +145,9 @@ func (p *Pin) Verify(compile Compile) (*compiler.Plan, *compiler.Tier, error) {
 	if err := p.Classification.verify(plan); err != nil {
 		return nil, nil, err
 	}
+	if raised := p.Classification.Raised(plan, p.Task); raised.Tier != tier.Name {
+		return nil, nil, fmt.Errorf("it names tier %q, but %s, which calls for %q", tier.Name, raised.LiftedBecause, raised.Tier)
+	}
 	if err := tier.Outline().Agrees(p.Outline); err != nil {
 		return nil, nil, fmt.Errorf("it disagrees with its pinned policy: %w", err)
 	}
@@ -164,7 +170,7 @@ func (c Classification) verify(plan *compiler.Plan) error {
 	if err != nil {
 		return fmt.Errorf("its signals do not fit its pinned policy: %w", err)
 	}
-	if tier.Name != c.Tier {
+	if tier.Name != cmp.Or(c.LiftedFrom, c.Tier) || slices.Index(plan.Tiers, plan.Tier(c.Tier)) < slices.Index(plan.Tiers, tier) {
 		return fmt.Errorf("it names tier %q, but its signals give %q", c.Tier, tier.Name)
 	}
 	return nil
@@ -180,6 +186,18 @@ type Budget struct {
 // BudgetOf returns the budget that a tier's policy sets.
 func BudgetOf(tier *compiler.Tier) Budget {
 	return Budget{USD: tier.Budget.USD, Calls: tier.Budget.Calls, Seconds: tier.Budget.Time.Seconds()}
+}
+
+// Following returns the budget once its policy's has changed. A cap that a person has set stays.
+func (b Budget) Following(was, now Budget) Budget {
+	return Budget{USD: follow(b.USD, was.USD, now.USD), Calls: follow(b.Calls, was.Calls, now.Calls), Seconds: follow(b.Seconds, was.Seconds, now.Seconds)}
+}
+
+func follow[T comparable](own, was, now T) T {
+	if own == was {
+		return now
+	}
+	return own
 }
 
 // Time is the cap on time with work running.

@@ -52,7 +52,7 @@ func (s *State) escalateIfStuck(l *Line) {
 	}
 	s.touch(node)
 	due := l.Stuck() != nil && s.DestinationOf(l) != nil && l.Changed() && (l.Published != l.Tip || !l.Escalated) &&
-		!slices.ContainsFunc(l.Nodes, func(other *Node) bool { return other.Status == Running })
+		!slices.ContainsFunc(l.Nodes, func(other *Node) bool { return other.Status == Running || other.Sitting() })
 	queued := s.isReady(node)
 	switch {
 	case !due && queued:

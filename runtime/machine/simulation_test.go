@@ -49,7 +49,7 @@ func TestSimulation(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(seen)) {
 		t.Logf("%8d %s", seen[what], what)
 	}
-	for _, what := range []string{"crash", "fix", "recheck", "refused", "rewound", "adopted", "wait budget", "wait gate_blocked", "end done", "end waiting"} {
+	for _, what := range []string{"crash", "fix", "recheck", "refused", "rewound", "adopted", "wait budget", "wait gate_blocked", "wait ruling", "wait lift", "lift", "end done", "end waiting"} {
 		if *runs >= 200 && seen[what] == 0 {
 			t.Errorf("no run had a case of %q", what)
 		}
@@ -206,6 +206,7 @@ func (sim *simulation) apply(e machine.Event) {
 	case machine.RunStarted:
 		sim.trace[len(sim.trace)-1] += fmt.Sprint(" ", e.Pin.Outline.Nodes)
 		sim.oracle.follow(s.Tier, e.Pin.Budget)
+		sim.oracle.mayLift = s.Plan.Lift.To != nil
 	case machine.WorkStarted:
 		job := s.Job(e)
 		sim.running = append(sim.running, job)
@@ -216,12 +217,16 @@ func (sim *simulation) apply(e machine.Event) {
 	case machine.WorkEnded:
 		sim.running = slices.DeleteFunc(sim.running, func(job machine.Job) bool { return job.Node.ID == e.Node })
 		sim.checkTip(e)
-		sim.oracle.ended(e, s.Node(e.Node).Executor)
+		sim.oracle.ended(e, s.Subject.Executor, s.Subject.Wait != nil && s.Subject.Wait.Kind == machine.ForLift)
 	case machine.Adopted:
 		sim.trace[len(sim.trace)-1] += fmt.Sprint(" ", e.Pin.Outline.Nodes)
 		sim.oracle.adopted(e, s, func(id string) bool { return policy.wordingOf(id) != sim.policy().wordingOf(id) })
 	default:
 		sim.oracle.decided(e, saw, s)
+	}
+	if s.LiftedAt == s.Events {
+		sim.seen["lift"]++
+		sim.oracle.lifted(s)
 	}
 	for _, node := range s.Nodes {
 		sim.oracle.asked(node)
@@ -264,7 +269,7 @@ func (sim *simulation) checkCalls() {
 	want := s.Tier.Calls.Least
 	for _, b := range sim.oracle.books {
 		if b.Gate != nil && b.Gate.Mode == compiler.Blocking && sim.git.differs(b.first, s.Tip, b.Gate.Covers) {
-			want++
+			want += len(b.Agents())
 		}
 	}
 	require(s.Status(false) == machine.Done && s.Spend.Calls == want, "the run is %s after %d calls, and should be done after %d", s.Status(false), s.Spend.Calls, want)
@@ -296,9 +301,9 @@ func (sim *simulation) tryNonsense() {
 }
 
 func describe(e machine.Event) string {
-	text := fmt.Sprint(e.Type, " ", e.Node, " ", e.Work, " ", e.Findings, e.Rev)
+	text := fmt.Sprint(e.Type, " ", e.Node, " ", e.Work, " ", e.Findings, e.Rev, e.Touches)
 	if r := e.Result; r != nil {
-		text += fmt.Sprint(" ", r.Failure, r.Rev, r.Checks, r.Findings, r.Concerns, r.Question, r.CoversChanged)
+		text += fmt.Sprint(" ", r.Failure, r.Rev, r.Checks, r.Findings, r.Concerns, r.Question, r.CoversChanged, r.Touches)
 	}
 	return text
 }

@@ -35,8 +35,15 @@ type State struct {
 	Started, Updated time.Time
 	// Events counts the events applied.
 	Events int
+	// Subject is the node that the latest event was about, or nil. That event may have
+	// lifted the run, and so have left the node behind.
+	Subject *Node
+	// LiftedAt counts the events up to the one that lifted the run, if any did.
+	LiftedAt int
 	// Decisions are the events that people caused, in order.
 	Decisions []Event
+	// Accepted has the changes that needed a person, and had their consent.
+	Accepted []Concern
 	// Saved lists refs that hold work which is not on the branch.
 	Saved []string
 
@@ -46,6 +53,10 @@ type State struct {
 	running      int
 	cancelled    bool
 	skipBaseTest bool
+	// touched holds the hard limits whose paths the run has changed, and lifting those
+	// for which it is to be lifted as soon as no job is running.
+	touched map[string]bool
+	lifting []string
 	// tested holds the repositories whose base has been tried.
 	tested map[string]bool
 	// shelved has the work of discarded items, by their identity.
@@ -65,7 +76,7 @@ type State struct {
 // that has been applied.
 func New(compile Compile) *State {
 	return &State{
-		compile: compile, Line: &Line{}, byID: map[string]*Node{}, tested: map[string]bool{}, notified: map[string]bool{},
+		compile: compile, Line: &Line{}, byID: map[string]*Node{}, tested: map[string]bool{}, touched: map[string]bool{}, notified: map[string]bool{},
 		combined: map[string]Rev{}, shelved: map[string][]Rev{}, commits: map[string][]string{},
 	}
 }
@@ -76,10 +87,12 @@ func New(compile Compile) *State {
 func (s *State) Apply(e Event) error {
 	// The journal keeps only the wall clock, and a replay must measure the same times.
 	e.Time = e.Time.Round(0)
-	wasRunning := s.running > 0
+	wasRunning, subject := s.running > 0, s.Node(e.Node)
 	if err := s.dispatch(e); err != nil {
 		return err
 	}
+	s.Subject = subject
+	s.liftIfDue()
 	// Work that was lost ended at some unknown time, maybe long before this event.
 	if wasRunning && e.Time.After(s.Updated) && (e.Result == nil || e.Result.Failure == nil || e.Result.Failure.Kind != Lost) {
 		s.Active += e.Time.Sub(s.Updated)
@@ -157,6 +170,9 @@ func (s *State) Node(id string) *Node {
 // isCurrent is false for a node that a rerun or an adopted policy has left behind.
 func (n *Node) isCurrent() bool {
 	l := n.line
+	if n.gate != nil {
+		return n.gate.isCurrent()
+	}
 	if l.Item != nil && (l.number > len(l.Fanout.Items) || l.Fanout.Items[l.number-1] != l || !l.Fanout.isCurrent()) {
 		return false
 	}

@@ -30,10 +30,14 @@ func (s *State) startWork(e Event) error {
 		node.Attempts++
 	}
 	node.midAttempt, node.begun = false, node.begun || e.Work != Combine
+	if node.gate != nil {
+		node.gate.begun = true
+	}
 	if e.Work.CallsModel() {
 		node.Executor = e.Executor
-		node.Spend.Calls++
-		s.Spend.Calls++
+		for _, spend := range s.accounts(node) {
+			spend.Calls++
+		}
 	}
 	return nil
 }
@@ -97,6 +101,10 @@ func (s *State) endWork(e Event) error {
 		s.arrive(node, *result.Rev)
 	case e.Work == RunChecks:
 		s.checksEnded(node, result)
+	case node.gate != nil:
+		s.voted(node, result)
+	case e.Work == Tally:
+		s.tallyEnded(node, result)
 	case e.Work == CallJudge:
 		s.judgeEnded(node, result)
 	case e.Work == Prepare:
@@ -104,11 +112,8 @@ func (s *State) endWork(e Event) error {
 		s.complete(node)
 	case e.Work == Deliver:
 		s.deliveryEnded(node, result)
-	case len(result.Concerns) > 0:
-		node.wait(ForConsent, "It changed files that only a person may accept.")
-		node.held, node.Wait.Concerns, node.Wait.Rev = result, result.Concerns, *result.Rev
 	default:
-		s.stepEnded(node, result)
+		s.offer(node, result)
 	}
 	s.escalateIfStuck(node.line)
 	return nil
@@ -122,8 +127,10 @@ func (n *Node) checkResult(result *Result) error {
 		return fmt.Errorf("the result of %s lacks its commit", n.ID)
 	case result.Rev != nil && n.Work != Combine && n.Writes == nil && result.Rev.Tree != n.at.Tree:
 		return fmt.Errorf("%s is read-only, but its result changes the tree", n.ID)
+	case result.Question == "" && n.Work == CallAgent && n.proposes() != (result.Commands != nil):
+		return fmt.Errorf("the result of %s must propose commands if, and only if, it was asked to", n.ID)
 	case n.Work == RunChecks:
-		due := n.dueChecks()
+		due := n.due
 		if !slices.EqualFunc(due, result.Checks, func(check compiler.Check, ran CheckResult) bool { return check.Name == ran.Name }) {
 			return fmt.Errorf("the result of %s does not have its %d checks", n.ID, len(due))
 		}
@@ -132,10 +139,6 @@ func (n *Node) checkResult(result *Result) error {
 		}
 	}
 	return nil
-}
-
-func (n *Node) dueChecks() []compiler.Check {
-	return slices.DeleteFunc(slices.Clone(n.Gate.Checks), func(check compiler.Check) bool { return check.Once && n.task.kind == recheck })
 }
 
 func (s *State) stepEnded(node *Node, result *Result) {
@@ -155,7 +158,14 @@ func (s *State) stepEnded(node *Node, result *Result) {
 			node.line.lapseApprovals(node)
 		}
 	}
+	node.Rationale = append(node.Rationale, result.Rationale...)
+	if s.noteTouched(result.Touches); s.liftFor(result.Touches) != nil {
+		s.lifting = result.Touches
+		node.Status, node.Wait, node.held = Done, nil, nil
+		return
+	}
 	if result.Question != "" {
+		node.held = nil
 		node.wait(ForAnswer, result.Question)
 		return
 	}

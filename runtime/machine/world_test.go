@@ -6,6 +6,7 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/consensus"
 	"github.com/conductor/conductor/runtime/machine"
 )
 
@@ -31,6 +32,8 @@ func (sim *simulation) perform(job machine.Job) *machine.Result {
 					result.Checks[i].Passed, result.Findings = false, append(result.Findings, checkFinding(check.Name))
 				}
 			}
+		case machine.Tally:
+			result.Findings = consensus.Tally(job.Ballots, len(job.Node.Agents()))
 		case machine.CallJudge:
 			for range 2 {
 				if sim.unlucky(30, 40) {
@@ -85,6 +88,7 @@ func (sim *simulation) work(job machine.Job, result *machine.Result) {
 		if sim.weather == stormy && sim.chance(8) {
 			result.Concerns = []machine.Concern{{Path: "file", Reason: "it is protected"}}
 		}
+		result.Touches = sim.touches()
 	}
 	if job.Work == machine.CallAgent {
 		answer(result, job, pick(sim.dice, []string{"a < b", "a < b", "c"}))
@@ -92,6 +96,13 @@ func (sim *simulation) work(job machine.Job, result *machine.Result) {
 			result.Question, result.Outputs = "Which one?", nil
 		}
 	}
+}
+
+func (sim *simulation) touches() []string {
+	if sim.weather == stormy && sim.chance(15) {
+		return []string{"safe"}
+	}
+	return nil
 }
 
 // finding draws from few enough that a judge often repeats one that was waived.
@@ -136,7 +147,7 @@ func (sim *simulation) attend() bool {
 
 func (sim *simulation) reply(node *machine.Node, wait *machine.Wait) machine.Event {
 	e := machine.Event{Type: machine.Approved, Node: node.ID, Note: "I have looked"}
-	rejectable := wait.Takes(machine.Rejected) && (len(node.Fix) > 0 || wait.Kind == machine.ForConsent)
+	rejectable := wait.Takes(machine.Rejected) && node.Fixable()
 	switch budget := sim.state.Budget; {
 	case wait.Kind == machine.ForBudget:
 		return machine.Event{Type: machine.Resumed, Budget: &machine.Budget{USD: budget.USD + 2, Calls: budget.Calls + 5, Seconds: budget.Seconds + 900}}
@@ -168,9 +179,12 @@ func (sim *simulation) meddle() {
 	case roll < 45 && len(begun) > 0:
 		sim.decide(machine.Event{Type: machine.Rewound, Node: pick(sim.dice, begun)})
 	case roll < 70 || status == machine.Done:
-		sim.decide(machine.Event{Type: machine.Edited, Rev: new(sim.git.change(s.Tip, sim.policy().folder(sim.dice)+"/file"))})
+		sim.decide(machine.Event{Type: machine.Edited, Touches: sim.touches(), Rev: new(sim.git.change(s.Tip, sim.policy().folder(sim.dice)+"/file"))})
 	case roll < 99:
-		sim.decide(machine.Event{Type: machine.Adopted, Pin: sim.pin(sim.policy().edited(sim.dice))})
+		pin := sim.pin(sim.policy().edited(sim.dice))
+		plan, _ := sim.plans.compile(pin.Sources)
+		pin.Classification, pin.Outline = s.Pin.Classification, plan.Tier(s.Tier.Name).Outline()
+		sim.decide(machine.Event{Type: machine.Adopted, Pin: pin})
 	default:
 		sim.decide(machine.Event{Type: machine.Cancelled})
 	}

@@ -25,7 +25,7 @@ func Build(state *machine.State, dir string, driven bool) *Status {
 		FormatVersion: FormatVersion, RunID: state.ID, Status: state.Status(driven),
 		ProjectName: filepath.Base(state.Place.RepoDir), Task: pin.Task, Title: pin.Title(), Issue: pin.Issue,
 		InitiatedAt: state.Started, LastUpdated: state.Updated,
-		Tier: state.Tier.Name, TierSignals: map[string]json.Number{},
+		Tier: state.Tier.Name, TierSignals: map[string]json.Number{}, LiftedFrom: pin.Classification.LiftedFrom, LiftedBecause: pin.Classification.LiftedBecause,
 		Branch: state.Branch, Base: pin.BaseName, BaseCommit: pin.Base.Commit, Commit: state.Tip.Commit, Dir: dir,
 		CostUSD: state.Spend.USD, Calls: state.Spend.Calls, UnpricedCalls: state.Spend.Unpriced,
 		EstimatedCalls: Estimate(state), Results: []Result{},
@@ -67,7 +67,7 @@ func Build(state *machine.State, dir string, driven bool) *Status {
 	}
 	for _, node := range state.Needy() {
 		wait := state.WaitOf(node)
-		status.Waiting = append(status.Waiting, Wait{Node: node.ID, Item: itemID(node.Line()), Wait: *wait, Fixable: len(node.Fix) > 0 || wait.Kind == machine.ForConsent})
+		status.Waiting = append(status.Waiting, Wait{Node: node.ID, Item: itemID(node.Line()), Wait: *wait, Fixable: node.Fixable()})
 	}
 	for _, event := range state.Decisions {
 		status.Decisions = append(status.Decisions, *decisionOf(&event))
@@ -87,9 +87,11 @@ func (s *Status) addNode(state *machine.State, node *machine.Node, driven bool) 
 	switch {
 	case node.Status == machine.Running && driven:
 		described.Since = node.Since
+	case node.Sitting() && driven:
+		described.Status = machine.Running
 	case node.Status == machine.Running: // nothing runs it any more
 		described.Status = machine.Pending
-	case node.Status == machine.Pending && state.WaitOf(node) != nil:
+	case node.Status == machine.Pending && slices.ContainsFunc(append([]*machine.Node{node}, node.Seats...), func(n *machine.Node) bool { return state.WaitOf(n) != nil }):
 		described.Status = machine.Waiting
 	case node.Status == machine.Pending && node.Items != nil && s.Status != machine.Stopped: // its items are what runs or waits
 		described.Status = s.Status
@@ -115,7 +117,7 @@ func describe(node *machine.Node) Node {
 	described := Node{
 		ID: node.ID, Status: node.Status, Attempts: node.Attempts, Kind: node.Kind, Phase: node.Phase, Item: itemID(node.Line()), Proofs: node.Proofs,
 		Model: node.Model, Executor: node.Executor, Calls: node.Spend.Calls, CostUSD: node.Spend.USD, Seconds: node.Elapsed.Seconds(),
-		Summary: node.Summary, NotApplicable: node.NotApplicable, NoChange: node.NoChange, Outputs: node.Outputs,
+		Summary: node.Summary, NotApplicable: node.NotApplicable, NoChange: node.NoChange, Outputs: node.Outputs, Rationale: node.Rationale,
 		Verdict: node.Verdict, FixCycles: node.FixCycles, Checks: node.Checks, Decision: decisionOf(node.Decision),
 		CheckedTree: node.Checked.Tree, JudgedTree: node.Judged.Tree,
 	}
@@ -125,6 +127,9 @@ func describe(node *machine.Node) Node {
 	if node.Agent != nil {
 		described.Agent = node.Agent.Name
 		described.Scripted = node.Scripted()
+	}
+	if len(node.Seats) > 0 {
+		described.addPanel(node)
 	}
 	if node.Gate != nil {
 		described.Mode = node.Gate.Mode

@@ -32,6 +32,7 @@ func Proposal(state *machine.State, line *machine.Line, escalated bool) *runtime
 	}
 	body.purpose(state, line)
 	body.changes(line)
+	body.rationale(line)
 	body.mergeOrder(state, line, proposal.Base)
 	if !body.requirements(state, line) {
 		body.criteria(state, line)
@@ -111,6 +112,19 @@ func (m *markdown) changes(line *machine.Line) {
 	}
 }
 
+func (m *markdown) rationale(line *machine.Line) {
+	var rows [][]string
+	for _, node := range line.Nodes {
+		for _, choice := range node.Rationale {
+			rows = append(rows, []string{text(bareName(node)), text(choice.Decision), text(choice.Rationale), text(choice.Intent)})
+		}
+	}
+	if len(rows) > 0 {
+		m.paragraphf("## Decisions")
+		m.table([]string{"Step", "Decision", "Why", "Intent"}, rows)
+	}
+}
+
 func bareName(node *machine.Node) string { return node.ID[strings.LastIndexByte(node.ID, '.')+1:] }
 
 func (m *markdown) mergeOrder(state *machine.State, line *machine.Line, base string) {
@@ -170,6 +184,9 @@ func (m *markdown) gates(line *machine.Line) {
 		mode := "a person"
 		if node.Gate != nil {
 			mode = string(node.Gate.Mode)
+		}
+		if panel := node.Panel(); panel != nil {
+			mode += fmt.Sprintf("<br>panel of %d%s", len(panel.Members), map[bool]string{true: ", of one vendor"}[panel.OneVendor()])
 		}
 		verdict := verdictOf(node)
 		if node.Judged.Commit != "" && node.Judged.Tree != line.Tip.Tree {

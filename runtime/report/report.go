@@ -31,6 +31,9 @@ type Status struct {
 	Tier        string                 `json:"tier"`
 	TierScore   *json.Number           `json:"tier_score"`
 	TierSignals map[string]json.Number `json:"tier_signals"`
+	// LiftedFrom is the tier that the score gave, if the run is in a higher one.
+	LiftedFrom    string `json:"lifted_from,omitempty"`
+	LiftedBecause string `json:"lifted_because,omitempty"`
 
 	Branch     string `json:"branch"`
 	Base       string `json:"base"`
@@ -132,6 +135,7 @@ type Node struct {
 	NotApplicable string                     `json:"not_applicable,omitempty"`
 	NoChange      bool                       `json:"no_change,omitempty"`
 	Outputs       map[string]json.RawMessage `json:"outputs,omitempty"`
+	Rationale     []machine.Reasoning        `json:"rationale,omitempty"`
 
 	Mode      compiler.Mode         `json:"mode,omitempty"`
 	Verdict   machine.Verdict       `json:"verdict,omitempty"`
@@ -139,6 +143,7 @@ type Node struct {
 	Checks    []machine.CheckResult `json:"checks,omitempty"`
 	Findings  []Finding             `json:"findings,omitempty"`
 	Proofs    []runtime.Proof       `json:"proofs,omitempty"`
+	Panel     *Panel                `json:"panel,omitempty"`
 	// Decision is the approval or override that let the node pass.
 	Decision *Decision `json:"decision,omitempty"`
 	// CheckedTree is what the gate's verdict is about, and JudgedTree what its

@@ -19,6 +19,10 @@ func review(line *machine.Line, escalated bool) string {
 		m.paragraphf("## NEEDS_FIXES\n\nCommit %.10s has not passed its gates.", line.Tip.Commit)
 	case slices.ContainsFunc(gates, func(gate *machine.Node) bool { return gate.Verdict != machine.Pass }):
 		m.paragraphf("## Open findings\n\nCommit %.10s is ready for a person's review, but a gate that is advisory or was overridden did not pass.", line.Tip.Commit)
+	case slices.ContainsFunc(gates, func(gate *machine.Node) bool {
+		return slices.ContainsFunc(gate.Findings, func(f runtime.Finding) bool { return f.Unconfirmed && f.Severity == runtime.High })
+	}):
+		m.paragraphf("## Open findings\n\nCommit %.10s is ready for a person's review. Its gates passed, but a minority of a panel found a serious fault.", line.Tip.Commit)
 	default:
 		m.paragraphf("## CLEAN\n\nCommit %.10s is ready for a person's review. This is not an approval.", line.Tip.Commit)
 	}
@@ -31,7 +35,7 @@ func review(line *machine.Line, escalated bool) string {
 			m.paragraphf("%s", text(gate.Summary))
 		}
 		for _, finding := range gate.Findings {
-			m.paragraphf("%s", headline(finding))
+			m.paragraphf("%s", headline(finding, len(gate.Seats)))
 			if _, detail, _ := strings.Cut(strings.TrimSpace(finding.Message), "\n"); detail != "" {
 				m.fenced(detail)
 			}
@@ -41,13 +45,16 @@ func review(line *machine.Line, escalated bool) string {
 	return m.String()
 }
 
-func headline(finding runtime.Finding) string {
+func headline(finding runtime.Finding, seats int) string {
 	words := "**" + string(finding.Severity) + "**"
 	if !strings.HasPrefix(finding.Message, finding.Type) {
 		words += " " + text(strings.ReplaceAll(finding.Type, "_", " "))
 	}
 	if finding.Path != "" {
 		words += " at " + code(finding.Place())
+	}
+	if votes := VotesOf(finding, seats); votes != "" {
+		words += " (" + text(votes) + ")"
 	}
 	return words + ": " + text(firstLine(finding.Message))
 }
@@ -59,7 +66,7 @@ func (m *markdown) earlierRounds(gates []*machine.Node) {
 		for _, round := range gate.Rounds {
 			rounds.paragraphf("%s said NEEDS_FIXES at %.10s:", code(bareName(gate)), round.Commit)
 			for _, finding := range round.Findings {
-				rounds.linef("- %s", headline(finding))
+				rounds.linef("- %s", headline(finding, len(gate.Seats)))
 			}
 			rounds.linef("")
 		}

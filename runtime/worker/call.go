@@ -29,6 +29,9 @@ func (w *Worker) call(ctx context.Context, job machine.Job, tree *workspace.Tree
 		return nil, err
 	}
 	site.Env = append(site.Env, call.Env...)
+	if call.Member != "" {
+		site.Env = append(site.Env, "CONDUCTOR_MEMBER="+call.Member)
+	}
 	limits := agent.Limits
 	if limits.MaxCostUSD == 0 || call.RemainingUSD < limits.MaxCostUSD {
 		limits.MaxCostUSD = call.RemainingUSD
@@ -48,7 +51,7 @@ func (w *Worker) call(ctx context.Context, job machine.Job, tree *workspace.Tree
 	ctx, stopWatching := untilStalled(ctx, agent.StallTimeout, out, tree.Dir)
 	defer stopWatching()
 	request := runtime.Request{
-		Node: job.Node.ID, Agent: agent.Name, Model: call.Model, Attempt: job.Attempt, Turn: call.Turn,
+		Node: job.Address(), Member: call.Member, Agent: agent.Name, Model: call.Model, Attempt: job.Attempt, Turn: call.Turn,
 		Prompt: prompt, Schema: told.Schema, Inputs: told.Inputs, Note: call.Note,
 		ReadOnly: job.Node.Writes == nil, Limits: limits, Site: site, Log: out.stream(w.Secrets), ErrorLog: out.stream(w.Secrets),
 	}

@@ -77,7 +77,7 @@ func (w *Worker) take(ctx context.Context, job machine.Job, use workspace.Use) (
 }
 
 func (w *Worker) recipe(job machine.Job) workspace.Recipe {
-	recipe := workspace.Recipe{Copy: job.Repo.Copy, Ignore: job.Repo.Ignore}
+	recipe := workspace.Recipe{Copy: job.Repo.Copy, Ignore: job.Repo.Ignore, SetupName: job.Repo.Setup.String()}
 	if job.Repo.Setup != nil {
 		recipe.Setup = func(ctx context.Context, tree *workspace.Tree) error { return w.setUp(ctx, job, tree) }
 	}

@@ -31,7 +31,7 @@ func (e *Executors) Get(ctx context.Context, planned *compiler.Executor) (runtim
 	if e.ready[planned] == nil {
 		executor, err := e.Kinds[planned.Kind].New(ctx, planned.Settings, e.PolicyDir)
 		if err != nil {
-			return nil, fmt.Errorf("executor.%s (%s) cannot be used: %w", planned.Name, planned.Kind, err)
+			return nil, fmt.Errorf("executor.%s (%s) cannot be used: %w%s", planned.Name, planned.Kind, err, strings.TrimRight("\n"+planned.Description, "\n"))
 		}
 		if e.ready == nil {
 			e.ready = map[*compiler.Executor]runtime.Executor{}

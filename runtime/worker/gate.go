@@ -125,7 +125,7 @@ func (w *Worker) judge(ctx context.Context, job machine.Job, result *machine.Res
 	if err != nil {
 		return needsPerson(err)
 	}
-	return w.consult(ctx, job, brief.ForJudge(setting, job.Node, job.Call, diff), result, func(raw []byte) error {
+	return w.consult(ctx, job, brief.ForJudge(setting, job, diff), result, func(raw []byte) error {
 		verdict, err := brief.ReadVerdict(raw)
 		result.Findings, result.Summary = verdict.Findings, verdict.Summary
 		return err

@@ -76,7 +76,7 @@ func (w *Worker) pinnedPaths() (paths []string) {
 		}
 	}
 	for name := range w.Plan.Sources.Files {
-		if !strings.HasPrefix(name, lang.StdPrefix) {
+		if lang.OnDisk(name) {
 			add(name)
 		}
 	}

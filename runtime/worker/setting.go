@@ -8,6 +8,7 @@ import (
 
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime/brief"
 	"github.com/conductor/conductor/runtime/contract"
 	"github.com/conductor/conductor/runtime/machine"
@@ -18,6 +19,7 @@ func (w *Worker) newSetting(ctx context.Context) (brief.Setting, error) {
 	instructions, err := brief.ReadInstructions(ctx, w.Repo, w.Base.Commit)
 	shaped, _ := contract.Parse(w.Task)
 	setting := brief.Setting{Task: w.Task, Criteria: shaped.Criteria, Intent: w.Plan.Intent, Instructions: instructions, Recalled: w.Recalled}
+	setting.UserNotes = w.Plan.Sources.Files[lang.GlobalNotesFile]
 	for _, repo := range w.Plan.Repos {
 		if repo.Name == "" {
 			continue
@@ -42,6 +44,7 @@ func (w *Worker) settingOf(job machine.Job) (brief.Setting, error) {
 	if job.Repo.Container != nil {
 		setting.Container = job.Repo.Container.Image
 	}
+	setting.Start = job.Repo.Start.String()
 	if job.Item != nil && err == nil {
 		var item []byte
 		item, err = json.Marshal(ctyjson.SimpleJSONValue{Value: job.Item.Value})

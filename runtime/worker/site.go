@@ -49,7 +49,7 @@ func (w *Worker) site(job machine.Job, tree *workspace.Tree, credentials []strin
 	site = process.Site{
 		Dir:   tree.Dir,
 		Owner: w.owner(job),
-		Env:   slices.Concat(env, tree.Env(!w.HasAgents), []string{"CONDUCTOR_BASE=" + job.Base.Commit, "CONDUCTOR_NODE=" + job.Node.ID, "CONDUCTOR_ATTEMPT=" + strconv.Itoa(job.Attempt)}),
+		Env:   slices.Concat(env, tree.Env(!w.HasAgents), []string{"CONDUCTOR_BASE=" + job.Base.Commit, "CONDUCTOR_NODE=" + job.Address(), "CONDUCTOR_ATTEMPT=" + strconv.Itoa(job.Attempt)}),
 	}
 	if !w.HasAgents {
 		return site, nil

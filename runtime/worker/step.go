@@ -38,7 +38,9 @@ func (w *Worker) step(ctx context.Context, job machine.Job, result *machine.Resu
 		return w.run(ctx, job, tree, job.Commands[0])
 	})
 	if use == workspace.Write {
-		err = w.keep(ctx, job, tree, result, err)
+		if err = w.keep(ctx, job, tree, result, err); err == nil && result.Commands != nil {
+			err = needsPerson(w.writePolicy(ctx, job, tree, result))
+		}
 	} else if err == nil {
 		err = w.checkDelivered(ctx, job, job.Start.Tree, result)
 	}
@@ -62,6 +64,10 @@ func (w *Worker) ask(ctx context.Context, job machine.Job, tree *workspace.Tree,
 		return err
 	}
 	answer, err := brief.ReadAnswer(job.Node, raw)
+	if err == nil && job.Call.Proposes && answer.Question == "" {
+		result.Commands, err = brief.ReadCommands(raw)
+	}
+	result.Rationale = answer.Rationale
 	result.Outputs, result.Summary, result.NotApplicable, result.Question = answer.Outputs, answer.Summary, answer.NotApplicable, answer.Question
 	return err
 }

@@ -21,40 +21,52 @@ func (w *Worker) vet(ctx context.Context, job machine.Job, tree *workspace.Tree,
 		}
 		var reviewing errgroup.Group
 		reviewing.Go(func() error { return w.review(ctx, job, change, result) })
-		if err := errors.Join(w.checkScope(ctx, job, tree, change), reviewing.Wait()); err != nil {
+		touched, err := w.checkScope(ctx, job, tree, change)
+		if err := errors.Join(err, reviewing.Wait()); err != nil {
 			return err
 		}
+		w.holdToIntent(touched, result)
 	}
 	return w.checkDelivered(ctx, job, change.Tree, result)
 }
 
+// holdToIntent notes the hard limits and the boundaries that a change lies in.
+func (w *Worker) holdToIntent(touched []string, result *machine.Result) {
+	result.Touches = w.Plan.Intent.LimitsTouched(touched)
+	for _, boundary := range w.Plan.Intent.Delegation.HumanInLoop {
+		for _, path := range boundary.Holds(touched) {
+			result.Concerns = append(result.Concerns, machine.Concern{Path: path, Reason: "only a person may decide: " + boundary.Name})
+		}
+	}
+}
+
 // checkScope holds the step's own commits, and what it left uncommitted, to `writes`.
-func (w *Worker) checkScope(ctx context.Context, job machine.Job, tree *workspace.Tree, change workspace.Change) error {
-	var touched []string
+// It returns the paths that they change.
+func (w *Worker) checkScope(ctx context.Context, job machine.Job, tree *workspace.Tree, change workspace.Change) (touched []string, err error) {
 	if change.Head != change.From {
 		descends, err := w.Repo.IsAncestor(ctx, change.From.Commit, change.Head.Commit)
 		if err == nil && !descends {
-			return fmt.Errorf("HEAD no longer descends from the commit %.12s that the step started on; do not reset, amend, rebase or switch branches", change.From.Commit)
+			return nil, fmt.Errorf("HEAD no longer descends from the commit %.12s that the step started on; do not reset, amend, rebase or switch branches", change.From.Commit)
 		}
 		if err == nil {
 			touched, err = w.Repo.Touched(ctx, change.From.Commit, change.Head.Commit)
 		}
 		if err != nil {
-			return needsPerson(err)
+			return nil, needsPerson(err)
 		}
 	}
 	uncommitted, err := w.Repo.Changed(ctx, change.Head.Tree, change.Tree)
 	if err != nil {
-		return needsPerson(err)
+		return nil, needsPerson(err)
 	}
 	touched = slices.Compact(slices.Sorted(slices.Values(append(touched, uncommitted...))))
 	if local := slices.DeleteFunc(slices.Clone(touched), func(path string) bool { return !tree.IsLocal(path) }); len(local) > 0 {
-		return fmt.Errorf("it committed files that belong to the worktree's set-up: %s", list(local))
+		return nil, fmt.Errorf("it committed files that belong to the worktree's set-up: %s", list(local))
 	}
-	if outside := slices.DeleteFunc(touched, job.Node.Writes.Match); len(outside) > 0 {
-		return fmt.Errorf("it changed %s, outside the paths that it may write: %s", list(outside), list(job.Node.Writes.Patterns()))
+	if outside := slices.DeleteFunc(slices.Clone(touched), job.Node.Writes.Match); len(outside) > 0 {
+		return nil, fmt.Errorf("it changed %s, outside the paths that it may write: %s", list(outside), list(job.Node.Writes.Patterns()))
 	}
-	return nil
+	return touched, nil
 }
 
 // checkDelivered makes sure that the files which a step promises are in its tree.

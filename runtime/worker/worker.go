@@ -15,6 +15,7 @@ import (
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/brief"
 	"github.com/conductor/conductor/runtime/confine"
+	"github.com/conductor/conductor/runtime/consensus"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/guard"
 	"github.com/conductor/conductor/runtime/hook"
@@ -115,6 +116,9 @@ func (w *Worker) perform(ctx context.Context, job machine.Job, result *machine.R
 		return w.checks(ctx, job, result)
 	case machine.CallJudge:
 		return w.judge(ctx, job, result)
+	case machine.Tally:
+		result.Findings = consensus.Tally(job.Ballots, len(job.Node.Agents()))
+		return nil
 	case machine.Deliver:
 		return w.deliver(ctx, job, result)
 	}

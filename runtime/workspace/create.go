@@ -35,7 +35,7 @@ func (t *Tree) create(ctx context.Context, at machine.Rev, recipe Recipe) (err e
 	if err != nil {
 		return err
 	}
-	t.GitDir, t.Local = t.gitDir(), nil
+	t.GitDir, t.Local, t.SetupName = t.gitDir(), nil, recipe.SetupName
 	if err := errors.Join(t.writeExcludes(ctx, recipe.Ignore), t.writeJobConfig()); err != nil {
 		return err
 	}

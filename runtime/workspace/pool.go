@@ -32,6 +32,8 @@ type Recipe struct {
 	Ignore []string
 	// Setup runs the project's set-up command. It may be nil.
 	Setup func(context.Context, *Tree) error
+	// SetupName tells one such command from another. A worktree that another has set up is made again.
+	SetupName string
 }
 
 // Pool holds the worktrees of one run. It is safe for concurrent use.

@@ -51,6 +51,8 @@ type stored struct {
 	// Local lists what copying and setting up left untracked. A folder ends in "/".
 	Local  []string `json:"local"`
 	Copies []string `json:"copies"`
+	// SetupName is that of its recipe.
+	SetupName string `json:"setup"`
 }
 
 type cleanliness int
@@ -92,7 +94,7 @@ func (t *Tree) prepare(ctx context.Context, need Need, recipe Recipe) error {
 	t.preparing.Lock()
 	defer t.preparing.Unlock()
 	var err error
-	if t.GitDir == "" {
+	if t.GitDir == "" || t.SetupName != recipe.SetupName {
 		err = t.create(ctx, need.At, recipe)
 	} else if t.at != need.At || t.state == unknown || t.state == shared && need.Use != Share {
 		err = t.restore(ctx, need.At)

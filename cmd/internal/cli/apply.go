@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/local"
@@ -46,6 +45,11 @@ func (a *app) apply(ctx context.Context, opts *application, args []string) error
 		return err
 	}
 	p, err := a.proposeToApply(ctx, w, opts, args)
+	if err == nil && p.home == nil {
+		if w, err = a.offerRepository(ctx, w, p, opts.autoApprove); err == nil {
+			err = p.locate(ctx, w)
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -83,7 +87,7 @@ func (a *app) proposeToApply(ctx context.Context, w *workplace, opts *applicatio
 	case p.Classification == nil && p.Policy.Plan.Classifier == nil:
 		return nil, unsettled(p.Policy.Plan, p.given)
 	}
-	return p, p.locate(ctx, w)
+	return p, nil
 }
 
 var errNotConfirmed = errors.New("the plan was not confirmed, so nothing was run; to start without being asked, pass --auto-approve")
@@ -113,6 +117,9 @@ func (a *app) begin(ctx context.Context, w *workplace, draft *local.Draft, p *pr
 		return nil, err
 	}
 	if err := unmet(needs, p.Tiers()); err != nil { // the tier may have been settled just now
+		return nil, err
+	}
+	if err := checkHasTest(p); err != nil { // a bare repository's tier was open until now
 		return nil, err
 	}
 	p.Branch = draft.Branch()
@@ -150,7 +157,7 @@ func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposa
 			return err
 		}
 	}
-	for _, tier := range p.Tiers() {
+	for _, tier := range p.reachableTiers() {
 		if err := draft.CheckExecutors(ctx, tier.Executors()...); err != nil {
 			return err
 		}
@@ -173,17 +180,4 @@ func (a *app) warnIfUnconfined(ctx context.Context, p *proposal) {
 	if reason := confine.Unavailable(ctx, p.Policy.Plan.Sandbox); reason != "" {
 		a.log.Warnf("Agents will run unconfined: %s\nChanges outside their worktree are detected afterwards, but nothing prevents them.\n", reason)
 	}
-}
-
-func checkHasTest(p *proposal) error {
-	for _, tier := range p.Tiers() {
-		if tier.LacksTest {
-			advice := "Add it to the repo block of your policy, as in:\n\n  test = \"make test\""
-			if len(p.Policy.Roots) == 0 {
-				advice = fmt.Sprintf("Name it in a %s such as this:\n\n  import %q {}\n\n  repo \"app\" {\n    test = \"make test\"\n  }", project.MainFile, p.Policy.Std)
-			}
-			return errors.New("the policy's gates run the project's tests, and no test command was found. " + advice)
-		}
-	}
-	return nil
 }

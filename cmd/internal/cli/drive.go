@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -29,6 +30,9 @@ func (d *driving) checkParallelism() error {
 	return nil
 }
 
+// plainQuestions are the waits that a yes is enough to answer.
+var plainQuestions = []machine.WaitKind{machine.ForApproval, machine.ForCommands, machine.ForLift}
+
 // drive runs until the run is done or needs a person, shows the result, and closes
 // the session. On a terminal it then asks for a waiting approval. The run is not
 // held while it asks, so the answer can also come from another terminal.
@@ -49,7 +53,7 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 	default:
 		a.exitCode = exitDone
 	}
-	if status.Status != machine.Waiting || status.Waiting[0].Kind != machine.ForApproval || a.json || !interactive() {
+	if status.Status != machine.Waiting || !slices.Contains(plainQuestions, status.Waiting[0].Kind) || a.json || !interactive() {
 		return nil
 	}
 	a.out.Textf("")

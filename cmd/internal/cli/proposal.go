@@ -22,6 +22,9 @@ type proposal struct {
 	given   compiler.Signals
 	place   machine.Place
 	home    *git.Repo
+	// asked is the task before any shaping, and bare says that its base has no code yet.
+	asked string
+	bare  bool
 }
 
 func newProposal(ctx context.Context, policy *project.Policy, req *request, pin *machine.Pin) *proposal {
@@ -54,10 +57,20 @@ func (a *app) propose(ctx context.Context, req *request, args []string) (*propos
 			p.Pin.Issue.Title = secrets.String(p.Pin.Issue.Title)
 		}
 	}
+	if p.asked = p.Pin.Task; !compiler.IntentIn(p.asked).Empty() {
+		policy.Task = p.asked
+		if policy, err = a.load(policy.Location); err != nil {
+			return nil, err
+		}
+		p.Policy, p.Pin.Sources = policy, policy.Plan.Sources
+	}
 	if p.given, err = req.givenSignals(policy.Plan); err != nil {
 		return nil, err
 	}
-	p.Classification, err = req.settle(policy.Plan, p.given)
+	settled, err := req.settle(policy.Plan, p.given)
+	if err == nil {
+		p.classify(settled)
+	}
 	return p, err
 }
 
@@ -89,7 +102,9 @@ func (p *proposal) locate(ctx context.Context, w *workplace) (err error) {
 			return fmt.Errorf("repo.%s must end in a pull request, but %s", planned.Name, route.Reason)
 		}
 	}
-	return nil
+	err = p.noteIfBare(ctx)
+	p.classify(p.Classification)
+	return err
 }
 
 func (p *proposal) tier() *compiler.Tier { return p.Policy.Plan.Tier(p.Classification.Tier) }
@@ -162,12 +177,15 @@ func (a *app) consult(ctx context.Context, draft *local.Draft, p *proposal) erro
 		}
 	}
 	if p.Classification != nil {
+		p.classify(p.Classification) // the task has new words
 		return nil
 	}
 	a.progressf("Asking %s for the task's tier…", plan.Classifier.Name)
-	err := draft.Classify(ctx, p.given, p.earlyBudget())
-	p.Classification = &p.Pin.Classification
-	return err
+	if err := draft.Classify(ctx, p.given, p.earlyBudget()); err != nil {
+		return err
+	}
+	p.classify(&p.Pin.Classification)
+	return nil
 }
 
 func (a *app) progressf(format string, args ...any) {

@@ -88,7 +88,7 @@ func (a *app) shaperOf(plan *compiler.Plan) (*compiler.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	standard, err := a.loadPolicyFrom(dir, stdlib.ShapingPolicy)
+	standard, err := a.loadPolicyFrom(dir, stdlib.ShapingPolicy, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,10 @@ func (a *app) resumeCommand() *cobra.Command {
 
 func (a *app) adopt(ctx context.Context, session *local.Session) error {
 	state := session.State()
-	policy, err := a.loadPolicyFrom(state.Place.PolicyDir, state.Place.Policy)
+	policy, err := a.loadPolicyFrom(state.Place.PolicyDir, state.Place.Policy, state.Plan.Sources)
+	if err == nil {
+		err = a.keepCommands(policy, state.Plan.Repo)
+	}
 	if err != nil {
 		return err
 	}
@@ -74,7 +77,7 @@ func (a *app) adopt(ctx context.Context, session *local.Session) error {
 	if err != nil {
 		return fmt.Errorf("the run's tier cannot change, but %w", err)
 	}
-	if tier.LacksTest {
+	if tier.LacksTest && !tier.ProposesCommands {
 		return errors.New("the edited policy has no test command")
 	}
 	pin := *state.Pin
@@ -130,7 +133,7 @@ func (a *app) rejectCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if strings.TrimSpace(note) != "" && (len(node.Fix) > 0 || node.Wait.Kind == machine.ForConsent) {
+		if strings.TrimSpace(note) != "" && node.Fixable() {
 			return a.decide(ctx, session, machine.Event{Type: machine.Rejected, Node: node.ID, Note: note})
 		}
 		if err := session.Cancel(ctx, strings.TrimSpace("rejected at "+node.ID+". "+note)); err != nil {

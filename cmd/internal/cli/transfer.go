@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/project"
+	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime/evidence"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/local"
@@ -75,7 +76,7 @@ func (a *app) importCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			w, policy, err := a.target(ctx)
+			w, policy, err := a.target(ctx, nil)
 			if err != nil {
 				return err
 			}
@@ -98,12 +99,12 @@ func (a *app) importCommand() *cobra.Command {
 }
 
 // target returns the project and the policy here.
-func (a *app) target(ctx context.Context) (*workplace, *project.Policy, error) {
+func (a *app) target(ctx context.Context, like *lang.Sources) (*workplace, *project.Policy, error) {
 	w, err := a.workplace(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	policy, err := a.loadPolicy()
+	policy, err := a.loadPolicyLike(like)
 	return w, policy, err
 }
 
@@ -139,11 +140,11 @@ func (a *app) verifyCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			w, trusted, err := a.target(ctx)
+			state, usual, err := a.evidence(ctx, args)
 			if err != nil {
 				return err
 			}
-			state, usual, err := a.evidence(ctx, args)
+			w, trusted, err := a.target(ctx, state.Plan.Sources)
 			if err != nil {
 				return err
 			}

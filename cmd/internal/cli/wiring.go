@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/project"
+	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/local"
@@ -42,19 +43,27 @@ func here() (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-func (a *app) loadPolicy() (*project.Policy, error) {
+func (a *app) loadPolicy() (*project.Policy, error) { return a.loadPolicyLike(nil) }
+
+// loadPolicyLike loads the policy here, to compare it with a pinned one, which may be nil.
+func (a *app) loadPolicyLike(pinned *lang.Sources) (*project.Policy, error) {
 	dir, err := here()
 	if err != nil {
 		return nil, err
 	}
-	return a.loadPolicyFrom(dir, a.policy)
+	return a.loadPolicyFrom(dir, a.policy, pinned)
 }
 
-func (a *app) loadPolicyFrom(dir, flag string) (*project.Policy, error) {
+func (a *app) loadPolicyFrom(dir, flag string, like *lang.Sources) (*project.Policy, error) {
 	location, err := project.Find(dir, flag)
 	if err != nil {
 		return nil, err
 	}
+	location.Like = like
+	return a.load(location)
+}
+
+func (a *app) load(location project.Location) (*project.Policy, error) {
 	policy, err := location.Load()
 	if err == nil {
 		a.compiler.Remember(policy.Plan)

@@ -10,21 +10,38 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/stdlib"
 	"github.com/conductor/conductor/stdlib/detect"
 )
 
-// DetectedFile names the part of a policy that conductor writes itself. It is on
-// no disk, but is pinned and shown like any other source.
-const DetectedFile = "(detected)"
-
 const detectedRepo = "project"
 
-// starter is the policy of a project that has none.
-func starter(std, repoDir string) string {
+// starter is the policy of a project that has none. It seats the agent CLIs that are
+// installed, the first of which does the work.
+func starter(std, repoDir string, installed []string) string {
 	file := hclwrite.NewFile()
-	file.Body().AppendNewBlock("import", []string{std})
-	describeRepo(file.Body().AppendNewBlock("repo", []string{detectedRepo}).Body(), repoDir, nil)
+	body := file.Body()
+	add := func(blockType string, labels ...string) *hclwrite.Body {
+		body.AppendNewline()
+		return body.AppendNewBlock(blockType, labels).Body()
+	}
+	body.AppendNewBlock("import", []string{std})
+	describeRepo(add("repo", detectedRepo), repoDir, nil)
+	if len(installed) > 0 && installed[0] != stdlib.DefaultExecutor {
+		add("override", "executor", lang.DefaultExecutor).SetAttributeValue("kind", cty.StringVal(installed[0]))
+	}
+	if len(installed) > 0 && std == stdlib.DefaultPolicy {
+		add("override", "variable", stdlib.OtherVendors).SetAttributeValue("default", stringList(installed[1:]))
+	}
 	return string(file.Bytes())
+}
+
+func stringList(texts []string) cty.Value {
+	values := make([]cty.Value, len(texts))
+	for i, text := range texts {
+		values[i] = cty.StringVal(text)
+	}
+	return cty.TupleVal(values)
 }
 
 func lacksTest(policy *lang.Policy) bool {
@@ -71,16 +88,12 @@ func describeRepo(body *hclwrite.Body, dir string, declared *lang.Block) {
 		body.SetAttributeValue("test", cty.StringVal(found.Test))
 	}
 	if len(found.Ignore) > 0 && declared.Attr("ignore") == nil {
-		patterns := make([]cty.Value, len(found.Ignore))
-		for i, pattern := range found.Ignore {
-			patterns[i] = cty.StringVal(pattern)
-		}
-		body.SetAttributeValue("ignore", cty.ListVal(patterns))
+		body.SetAttributeValue("ignore", stringList(found.Ignore))
 	}
 }
 
 // Detected reports whether conductor found the command, and the policy did not give it.
 func (p *Policy) Detected(command *compiler.Command) bool {
 	quoted := hclwrite.TokensForValue(cty.StringVal(command.String())).Bytes()
-	return command != nil && strings.Contains(p.Plan.Sources.Files[DetectedFile], string(quoted))
+	return command != nil && strings.Contains(p.Plan.Sources.Files[lang.DetectedFile], string(quoted))
 }

@@ -14,9 +14,6 @@ import (
 	"github.com/conductor/conductor/stdlib"
 )
 
-// MainFile is the name of a project's policy.
-const MainFile = "conductor.hcl"
-
 // Location is where a policy is.
 type Location struct {
 	// Dir is the folder that its relative paths start from.
@@ -29,6 +26,12 @@ type Location struct {
 	// Enclosing is the top of the repository around the starting folder, or else
 	// that folder.
 	Enclosing string
+
+	// Task, if it is known, may add to the intent.
+	Task string
+	// Like is the policy of a run or saved plan that this one is to be compared with.
+	// What that took from its task and its machine stands in place of this machine's.
+	Like *lang.Sources
 }
 
 // Find locates the policy that flag names or, for "", the nearest one from dir up
@@ -45,7 +48,7 @@ func Find(dir, flag string) (Location, error) {
 		return findNamed(location, resolve(dir, flag))
 	}
 	for ; ; dir = filepath.Dir(dir) {
-		roots, err := filesIn(dir, func(name string) bool { return name == MainFile || strings.HasSuffix(name, "."+MainFile) })
+		roots, err := filesIn(dir, func(name string) bool { return name == lang.MainFile || strings.HasSuffix(name, "."+lang.MainFile) })
 		if len(roots) > 0 {
 			location.Dir, location.Roots = dir, roots
 		}
@@ -98,8 +101,10 @@ func filesIn(dir string, wanted func(name string) bool) (names []string, err err
 	return names, err
 }
 
+func isPolicyFile(name string) bool { return strings.HasSuffix(name, ".hcl") }
+
 func policyFilesIn(dir string) ([]string, error) {
-	names, err := filesIn(dir, func(name string) bool { return strings.HasSuffix(name, ".hcl") })
+	names, err := filesIn(dir, isPolicyFile)
 	if err == nil && len(names) == 0 {
 		err = fmt.Errorf("%s has no .hcl files", dir)
 	}
@@ -109,8 +114,8 @@ func policyFilesIn(dir string) ([]string, error) {
 // resolver implements lang.Resolver over a policy's folder and the standard policies.
 type resolver struct {
 	dir string
-	// detected is the text of DetectedFile.
-	detected string
+	// texts has the sources that are on no disk, or have been read already.
+	texts map[string]string
 }
 
 func (r resolver) Module(name string) ([]string, error) {
@@ -133,9 +138,9 @@ func (r resolver) Module(name string) ([]string, error) {
 }
 
 func (r resolver) ReadFile(name string) ([]byte, error) {
-	switch {
-	case name == DetectedFile:
-		return []byte(r.detected), nil
+	switch text, known := r.texts[name]; {
+	case known:
+		return []byte(text), nil
 	case strings.HasPrefix(name, lang.StdPrefix):
 		return stdlib.Policies{}.ReadFile(name)
 	}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -33,16 +32,20 @@ func (e *InvalidError) Error() string { return e.Diagnostics.Error() }
 // Load compiles the policy. One that needs a test command and gives none is
 // completed with the commands that are found in the repository.
 func (l Location) Load() (*Policy, error) {
-	files := resolver{dir: l.Dir}
+	files := resolver{dir: l.Dir, texts: map[string]string{}}
+	layers, err := l.layers(files)
+	if err != nil {
+		return nil, err
+	}
 	var policy *lang.Policy
 	var diags hcl.Diagnostics
 	if len(l.Roots) == 0 {
-		files.detected = starter(l.Std, l.Enclosing)
-	} else if policy, diags = lang.Load(l.Roots, files); lacksTest(policy) {
-		files.detected = l.completion(policy.Root)
+		files.texts[lang.DetectedFile] = starter(l.Std, l.Enclosing, seatable(files, layers))
+	} else if policy, diags = layers.Load(l.Roots, files); lacksTest(policy) {
+		files.texts[lang.DetectedFile] = l.completion(policy.Root)
 	}
-	if files.detected != "" {
-		policy, diags = lang.Load(append(slices.Clone(l.Roots), DetectedFile), files)
+	if files.texts[lang.DetectedFile] != "" {
+		policy, diags = layers.Load(append(slices.Clone(l.Roots), lang.DetectedFile), files)
 	}
 	plan, diags := compiler.Compile(policy, diags, stdlib.Catalog())
 	if diags.HasErrors() {
@@ -80,7 +83,7 @@ func (c *Compiler) Compile(sources *lang.Sources) (*compiler.Plan, error) {
 	if c.last != nil && len(Differences(c.last.Sources, sources)) == 0 {
 		return c.last, nil
 	}
-	policy, diags := lang.Load(sources.Roots, sources)
+	policy, diags := sources.Reload()
 	plan, diags := compiler.Compile(policy, diags, stdlib.Catalog())
 	if diags.HasErrors() {
 		return nil, diags
@@ -101,7 +104,8 @@ func Differences(a, b *lang.Sources) (names []string) {
 			names = append(names, name)
 		}
 	}
-	if len(names) == 0 && (!slices.Equal(a.Roots, b.Roots) || !maps.EqualFunc(a.Modules, b.Modules, slices.Equal)) {
+	if len(names) == 0 && (!slices.Equal(a.Roots, b.Roots) || !slices.Equal(a.Global, b.Global) || !slices.Equal(a.Notes, b.Notes) ||
+		!maps.EqualFunc(a.Modules, b.Modules, slices.Equal)) {
 		return []string{"the list of policy files"}
 	}
 	return slices.Sorted(slices.Values(names))
@@ -116,7 +120,7 @@ func (l Location) Drift(pinned *lang.Sources) (names []string) {
 		}
 	}
 	for name, was := range pinned.Files {
-		if name == DetectedFile || strings.HasPrefix(name, lang.StdPrefix) {
+		if !lang.OnDisk(name) {
 			continue
 		}
 		data, err := os.ReadFile(resolve(l.Dir, name))

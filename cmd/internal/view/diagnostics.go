@@ -62,7 +62,7 @@ func Validate(invalid *project.InvalidError) Validation {
 
 // displayName makes a project file's name one that opens from the current folder.
 func displayName(dir, name string) string {
-	if strings.HasPrefix(name, lang.StdPrefix) || name == project.DetectedFile || filepath.IsAbs(name) {
+	if !lang.OnDisk(name) || filepath.IsAbs(name) {
 		return name
 	}
 	here, _ := os.Getwd()

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,6 +26,11 @@ func (p *Printer) next(run *report.Status, git func(repoDir string) []string) {
 		for _, concern := range wait.Concerns {
 			p.line(plain("    "+concern.Path), faint("  "+concern.Reason))
 		}
+		if proposed := wait.Commands; proposed != nil {
+			p.table("    ", [][]span{
+				{faint("Set-up"), plain(cmp.Or(proposed.Setup, "none"))}, {faint("Tests"), plain(proposed.Test)}, {faint("Start"), plain(cmp.Or(proposed.Start, "none"))},
+			})
+		}
 		options = append(options, a.forWait(wait)...)
 	}
 	if len(run.Waiting) > mostShown {
@@ -47,6 +53,9 @@ func (p *Printer) next(run *report.Status, git func(repoDir string) []string) {
 var waitTitles = map[machine.WaitKind]string{
 	machine.ForApproval:    "waits for your approval",
 	machine.ForConsent:     "waits for you to accept its change",
+	machine.ForCommands:    "proposes the project's commands",
+	machine.ForLift:        "waits for you to lift the run",
+	machine.ForRuling:      "waits for your ruling",
 	machine.ForAnswer:      "has a question",
 	machine.ForBlockedGate: "is blocked",
 	machine.ForVerdict:     "is inconclusive",
@@ -88,11 +97,13 @@ func (a adviser) forWait(wait report.Wait) (options []advice) {
 	result, hasBranch := a.resultOf(wait)
 	wait.Node = Word(wait.Node)
 	switch wait.Kind {
-	case machine.ForApproval, machine.ForConsent:
+	case machine.ForApproval, machine.ForConsent, machine.ForCommands, machine.ForLift:
 		if hasBranch {
 			options = []advice{a.git(result, "read the change", "diff", short(result.BaseCommit), short(wait.Rev.Commit))}
 		}
 		options = append(options, a.conductor("approve "+wait.Node, "say yes, and go on"))
+	case machine.ForRuling:
+		options = []advice{a.conductor("approve "+wait.Node+" --note 'YOUR REASON'", "dismiss the finding, and go on; this is recorded")}
 	case machine.ForItems:
 		options = []advice{a.conductor("logs", "see where the list came from; rerun NODE --note has it made again")}
 	case machine.ForAnswer:

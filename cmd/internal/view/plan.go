@@ -8,6 +8,7 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime/machine"
 )
 
@@ -21,6 +22,10 @@ func (p *Printer) Plan(proposal Proposal) {
 	}
 	if proposal.Classification != nil {
 		p.classification(proposal.Policy.Plan, proposal.Classification)
+	}
+	if c := proposal.Classification; c != nil && c.LiftedFrom != "" {
+		p.line()
+		p.Warnf("The tier is %s%s.", c.Tier, lifted(c.LiftedFrom, c.LiftedBecause))
 	}
 	tiers := proposal.Tiers()
 	for _, tier := range tiers {
@@ -45,13 +50,21 @@ func (p Proposal) header() (rows [][]span) {
 		add("Issue", issue.URL, "")
 	}
 	if len(policy.Roots) == 0 {
-		add("Policy", policy.Std, when(policy.Flag == "", "there is no "+project.MainFile+" here"))
+		add("Policy", policy.Std, when(policy.Flag == "", "there is no "+lang.MainFile+" here"))
 	} else {
 		var names []string
 		for _, root := range policy.Roots {
 			names = append(names, displayName(policy.Dir, root))
 		}
 		add("Policy", some(names, 4), "")
+	}
+	add("Global", some(policy.Plan.Sources.Global, 4), "")
+	if intent := policy.Plan.Intent; !intent.Empty() {
+		notes := policy.Plan.Sources.Notes
+		add("Intent", strings.Join([]string{
+			count(len(intent.Objectives), "objective"), count(len(intent.TradeOffs), "trade-off"),
+			count(len(intent.Delegation.HumanInLoop), "decision") + " for people", count(len(intent.HardLimits), "hard limit"),
+		}, ", "), when(len(notes) > 0, "with "+strings.NewReplacer("(", "the ", ")", "").Replace(some(notes, 4))))
 	}
 	for _, executor := range p.executors() {
 		add("Agents", when(executor.Name != "default", executor.Name+": ")+executor.Kind, when(executor.Billing != "", "billing: "+executor.Billing))
@@ -68,8 +81,13 @@ func (p Proposal) header() (rows [][]span) {
 		add(indent+"Set-up", excerpt(repo.Setup.String(), 200), when(policy.Detected(repo.Setup), "detected"))
 		add(indent+"Tests", excerpt(repo.Test.String(), 200), when(policy.Detected(repo.Test), "detected"))
 		if repo.Test == nil && slices.ContainsFunc(p.Tiers(), func(tier *compiler.Tier) bool { return tier.LacksTest }) {
-			rows = append(rows, []span{faint(indent + "Tests"), yellow("none found; set `test` in a repo block before you apply")})
+			remedy := "set `test` in a repo block before you apply"
+			if !slices.ContainsFunc(p.Tiers(), func(tier *compiler.Tier) bool { return !tier.ProposesCommands }) {
+				remedy = "an agent will propose the commands, for you to approve"
+			}
+			rows = append(rows, []span{faint(indent + "Tests"), yellow("none found; " + remedy)})
 		}
+		add(indent+"Start", excerpt(repo.Start.String(), 200), "")
 		add(indent+"Result", p.result(p.Routes[i]), p.Routes[i].Reason)
 	}
 	return rows
@@ -136,6 +154,7 @@ func (p *Printer) tier(tier *compiler.Tier, plan *compiler.Plan, allowed machine
 		p.line(bold("  Calls:  "), plain("no model calls."))
 		return
 	}
+	p.panels(tier)
 	p.line(bold("  Calls:  "), plain(fmt.Sprintf("%d if all goes well, %d if every retry and fix cycle is spent.", tier.Calls.Least, tier.Calls.Most)))
 	perItem, mostItems := 0, 0
 	for _, node := range tier.Nodes {
@@ -153,6 +172,23 @@ func (p *Printer) tier(tier *compiler.Tier, plan *compiler.Plan, allowed machine
 		p.line(bold("  Budget: "), plain(fmt.Sprintf("%s. That leaves %s for retries and fixes.", budget(allowed), count(allowed.Calls-tier.Calls.Least, "call"))))
 	default:
 		p.line(bold("  Budget: "), plain(budget(allowed)+". That covers the most calls."))
+	}
+}
+
+// panels says who sits on each of the tier's panels.
+func (p *Printer) panels(tier *compiler.Tier) {
+	var told []string
+	for node := range tier.AllNodes() {
+		panel := node.Panel()
+		if panel == nil || slices.Contains(told, panel.Name) {
+			continue
+		}
+		var members []string
+		for _, member := range panel.Members {
+			members = append(members, strings.TrimSpace(member.Agent.Executor.Kind+" "+model(member.Agent)))
+		}
+		told = append(told, panel.Name)
+		p.line(bold("  Panel:  "), plain(panel.Name+": "+strings.Join(members, ", ")+"."), yellow(when(panel.OneVendor(), " One vendor's models may share blind spots.")))
 	}
 }
 

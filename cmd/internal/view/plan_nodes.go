@@ -99,6 +99,9 @@ func who(node *compiler.Node) string {
 	if agent == nil {
 		return when(node.Command != nil, "$ "+excerpt(node.Command.String(), 60))
 	}
+	if panel := node.Panel(); panel != nil {
+		return joined(agent.Name, fmt.Sprintf("panel of %d", len(panel.Members)))
+	}
 	return agentOn(agent, model(agent))
 }
 
@@ -124,8 +127,10 @@ func scope(node *compiler.Node) string {
 
 // model shortens an expression that would push the other columns off the screen.
 func model(agent *compiler.Agent) string {
-	if text := agent.Model.String(); len(text) <= 44 {
+	if text := modelName(agent); len(text) <= 44 {
 		return text
 	}
 	return "model chosen in the run"
 }
+
+func modelName(agent *compiler.Agent) string { return agent.Executor.ModelName(agent.Model.String()) }

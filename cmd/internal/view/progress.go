@@ -29,8 +29,8 @@ type Progress struct {
 
 // Event implements local.Observer.
 func (p *Progress) Event(event machine.Event, state *machine.State) {
-	node := state.Node(event.Node)
-	if p.announced == nil {
+	node := state.Subject
+	if p.announced == nil || state.LiftedAt == state.Events {
 		p.findFanouts(state)
 	}
 	if event.Type == machine.WorkStarted {

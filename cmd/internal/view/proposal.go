@@ -73,15 +73,29 @@ type planTier struct {
 
 type planNode struct {
 	compiler.OutlineNode
-	Model    string   `json:"model,omitempty"`
-	Executor string   `json:"executor,omitempty"`
-	Run      string   `json:"run,omitempty"`
-	Writes   []string `json:"writes,omitempty"`
-	Checks   []string `json:"checks,omitempty"`
-	Fix      []string `json:"fix,omitempty"`
+	Model    string     `json:"model,omitempty"`
+	Executor string     `json:"executor,omitempty"`
+	Run      string     `json:"run,omitempty"`
+	Writes   []string   `json:"writes,omitempty"`
+	Checks   []string   `json:"checks,omitempty"`
+	Fix      []string   `json:"fix,omitempty"`
+	Panel    *planPanel `json:"panel,omitempty"`
 	// Nodes and CallsPerItem are those of a fan-out.
 	Nodes        []planNode      `json:"nodes,omitempty"`
 	CallsPerItem *compiler.Calls `json:"calls_per_item,omitempty"`
+}
+
+type planPanel struct {
+	Name      string       `json:"name"`
+	OneVendor bool         `json:"one_vendor"`
+	Members   []planMember `json:"members"`
+}
+
+type planMember struct {
+	Name     string `json:"name"`
+	Executor string `json:"executor"`
+	Kind     string `json:"kind"`
+	Model    string `json:"model,omitempty"`
 }
 
 // Document returns the proposal for programs.
@@ -117,7 +131,13 @@ func planNodes(nodes []*compiler.Node) []planNode {
 	for i, node := range nodes {
 		entry := planNode{OutlineNode: node.Outline(), Run: node.Command.String(), Writes: node.Writes.Patterns(), Checks: checkNames(node), Fix: ids(node.Fix)}
 		if node.Agent != nil {
-			entry.Model, entry.Executor = node.Agent.Model.String(), node.Agent.Executor.Name
+			entry.Model, entry.Executor = modelName(node.Agent), node.Agent.Executor.Name
+		}
+		if panel := node.Panel(); panel != nil {
+			entry.Model, entry.Executor, entry.Panel = "", "", &planPanel{Name: panel.Name, OneVendor: panel.OneVendor()}
+			for _, member := range panel.Members {
+				entry.Panel.Members = append(entry.Panel.Members, planMember{member.Name, member.Agent.Executor.Name, member.Agent.Executor.Kind, modelName(member.Agent)})
+			}
 		}
 		if node.Each != nil {
 			entry.Nodes, entry.CallsPerItem = planNodes(node.Each.Nodes), &node.Each.Calls
@@ -151,11 +171,17 @@ func ids(nodes []*compiler.Node) (list []string) {
 	return list
 }
 
-func checkNames(node *compiler.Node) (names []string) {
-	if node.Gate != nil {
-		for _, check := range node.Gate.Checks {
-			names = append(names, check.Name)
-		}
+// checkNames leaves out the checks of hard limits at all gates but their own.
+func checkNames(node *compiler.Node) []string {
+	if node.Gate == nil {
+		return nil
+	}
+	return namesOf(slices.DeleteFunc(slices.Clone(node.Gate.Checks), func(check compiler.Check) bool { return check.Once && check.HardLimit != nil }))
+}
+
+func namesOf(checks []compiler.Check) (names []string) {
+	for _, check := range checks {
+		names = append(names, check.Name)
 	}
 	return names
 }

@@ -101,7 +101,7 @@ func facts(run *report.Status) (rows [][]span) {
 	if run.TierScore != nil {
 		tier += fmt.Sprintf(" (score %s)", run.TierScore)
 	}
-	add("Tier", plain(tier))
+	add("Tier", plain(tier+lifted(run.LiftedFrom, run.LiftedBecause)))
 	if len(run.Results) > 0 && run.Results[0].Item == "" {
 		add("Branch", plain(fmt.Sprintf("%s at %s, from %s at %s", run.Branch, short(run.Commit), run.Base, short(run.BaseCommit))))
 		if opened := run.Results[0].PullRequest; opened != nil {
@@ -125,6 +125,10 @@ func facts(run *report.Status) (rows [][]span) {
 		add("Policy", yellow(some(run.PolicyDrift, 4)+" changed since the run began; the pinned policy still holds"))
 	}
 	return rows
+}
+
+func lifted(from, because string) string {
+	return when(from != "", fmt.Sprintf(", lifted from %s because %s", from, because))
 }
 
 var statusMarks = map[machine.Status]string{
@@ -157,9 +161,22 @@ func statusRow(node report.Node) []span {
 		decided = "by " + node.Decision.By + when(node.Decision.Note != "", ": "+excerpt(node.Decision.Note, 200))
 	}
 	return []span{name, plain(outcome), faint(joined(
-		string(node.Mode), node.Agent, when(node.Scripted, "scripted"), took, when(node.Calls > 0, dollars(node.CostUSD)),
+		string(node.Mode), node.Agent, votes(node.Panel), when(node.Scripted, "scripted"), took, when(node.Calls > 0, dollars(node.CostUSD)),
 		when(node.FixCycles > 0, count(node.FixCycles, "fix cycle")), when(node.Attempts > 1 && node.Kind == compiler.StepNode, count(node.Attempts, "attempt")), decided,
 	))}
+}
+
+// votes shows each member's own verdict.
+func votes(panel *report.Panel) string {
+	if panel == nil {
+		return ""
+	}
+	marks := map[machine.Verdict]string{machine.Pass: " ✓", machine.Fail: " ✗", machine.Inconclusive: " ?"}
+	var members []string
+	for _, member := range panel.Members {
+		members = append(members, cmp.Or(member.Model, member.Name)+marks[member.Verdict])
+	}
+	return strings.Join(members, ", ") + when(panel.OneVendor, " (one vendor)")
 }
 
 func (p *Printer) findings(run *report.Status) {
@@ -171,10 +188,11 @@ func (p *Printer) findings(run *report.Status) {
 		p.line(bold("Findings of " + node.ID))
 		for i, finding := range node.Findings {
 			severity := faint(string(finding.Severity))
-			if finding.Fails() {
+			if finding.Fails() || finding.Dissents() {
 				severity = red(string(finding.Severity))
 			}
-			p.line(plain(fmt.Sprintf("  %d. ", i+1)), severity, plain(strings.TrimRight(" "+joined(finding.Type, finding.Place(), when(finding.Overridden, "overridden")), " ")))
+			standing := report.VotesOf(finding.Finding, len(cmp.Or(node.Panel, &report.Panel{}).Members))
+			p.line(plain(fmt.Sprintf("  %d. ", i+1)), severity, plain(strings.TrimRight(" "+joined(finding.Type, finding.Place(), standing, when(finding.Overridden, "overridden")), " ")))
 			p.block("     ", plain(lastLines(finding.Message, 12)))
 		}
 	}

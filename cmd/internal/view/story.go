@@ -7,24 +7,27 @@ import (
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/runtime/report"
 )
 
 // Event prints what an event did. The state is the one just after it.
 func (p *Printer) Event(event machine.Event, state *machine.State) {
-	mark, text, details := tell(event, state)
-	if text == "" {
-		return
-	}
 	elapsed := event.Time.Sub(state.Started).Round(time.Second)
 	stamp := fmt.Sprintf("%d:%02d:%02d ", int(elapsed.Hours()), int(elapsed.Minutes())%60, int(elapsed.Seconds())%60)
-	p.line(faint(stamp), mark, plain(" "), bold(event.Node), plain(when(event.Node != "", " ")+text))
-	for _, detail := range details {
-		p.block(strings.Repeat(" ", len(stamp)+2), faint(detail))
+	if mark, text, details := tell(event, state); text != "" {
+		p.line(faint(stamp), mark, plain(" "), bold(event.Node), plain(when(event.Node != "", " ")+text))
+		for _, detail := range details {
+			p.block(strings.Repeat(" ", len(stamp)+2), faint(detail))
+		}
+	}
+	if state.LiftedAt == state.Events {
+		p.line(faint(stamp), yellow("↑"), plain(fmt.Sprintf(" the run is lifted to tier %s, since %s; its budget is %s",
+			state.Tier.Name, state.Pin.Classification.LiftedBecause, budget(state.Budget))))
 	}
 }
 
 func tell(event machine.Event, state *machine.State) (mark span, text string, details []string) {
-	node := state.Node(event.Node)
+	node := state.Subject
 	switch {
 	case event.Type == machine.RunStarted:
 		return cyan("●"), fmt.Sprintf("run %s started, in tier %s", state.ID, state.Tier.Name), nil
@@ -40,7 +43,9 @@ func tell(event machine.Event, state *machine.State) (mark span, text string, de
 		return cyan("●"), fmt.Sprintf("%s by %s%s", event.Type, event.By, when(event.Note != "", ": "+excerpt(event.Note, 100))), nil
 	case event.Result.Failure != nil:
 		return tellFailure(event, node, state)
-	case event.Work == machine.RunChecks || event.Work == machine.CallJudge:
+	case node.Member != "":
+		return tellBallot(event, node, state)
+	case event.Work == machine.RunChecks || event.Work == machine.CallJudge || event.Work == machine.Tally:
 		return tellVerdict(event, node, state)
 	case event.Work == machine.CallAgent || event.Work == machine.RunCommand:
 		return tellStep(event, node, state)
@@ -59,7 +64,7 @@ func tellStart(node *machine.Node, state *machine.State) string {
 	case machine.Prepare:
 		return when(repo.Setup != nil || repo.Test != nil, "sets up a worktree and tries the base commit")
 	case machine.RunChecks:
-		return joined(when(node.Rechecking(), "looks again, since the tree has changed"), when(len(node.Gate.Checks) > 0, "checks "+some(checkNames(node.Node), 4)))
+		return joined(when(node.Rechecking(), "looks again, since the tree has changed"), when(len(node.Due()) > 0, "checks "+some(namesOf(node.Due()), 4)))
 	case machine.CallJudge:
 		return joined("is judged by "+whoNow(node, state), again)
 	case machine.CallAgent, machine.RunCommand:
@@ -90,7 +95,7 @@ func tellStep(event machine.Event, node *machine.Node, state *machine.State) (sp
 	switch {
 	case result.Question != "":
 		return yellow("?"), joined("has a question", spent), nil
-	case len(result.Concerns) > 0:
+	case node.Wait != nil:
 		return yellow("!"), joined("made a change that needs a person", spent), nil
 	case result.NotApplicable != "":
 		return green("✓"), joined("has nothing to do", spent), []string{excerpt(result.NotApplicable, 110)}
@@ -105,15 +110,19 @@ func tellStep(event machine.Event, node *machine.Node, state *machine.State) (sp
 	return green("✓"), joined("done", outcome, spent), []string{excerpt(result.Summary, 110)}
 }
 
+func tellBallot(event machine.Event, seat *machine.Node, state *machine.State) (span, string, []string) {
+	return cyan("·"), joined("has voted", count(len(event.Result.Findings), "finding"), cost(event, seat, state)), nil
+}
+
 func tellVerdict(event machine.Event, gate *machine.Node, state *machine.State) (mark span, text string, details []string) {
 	failed := false
 	for _, finding := range event.Result.Findings {
 		failed = failed || finding.Fails()
-		details = append(details, headline(finding))
+		details = append(details, joined(headline(finding), report.VotesOf(finding, len(gate.Seats))))
 	}
-	spent := cost(event, gate, state)
+	spent := when(event.Work != machine.Tally, cost(event, gate, state))
 	switch {
-	case event.Work == machine.RunChecks && gate.Status == machine.Pending && gate.Work == machine.CallJudge:
+	case event.Work == machine.RunChecks && gate.Status == machine.Pending && gate.Judging():
 		if failed {
 			return yellow("!"), joined("failed a check", spent), details
 		}
@@ -122,6 +131,8 @@ func tellVerdict(event machine.Event, gate *machine.Node, state *machine.State) 
 		return green("✓"), joined("passed", spent), details
 	case gate.Status == machine.Done:
 		return yellow("!"), joined("failed, but is advisory", spent), details
+	case gate.Status == machine.Waiting && gate.Verdict == machine.Inconclusive:
+		return yellow("?"), joined("is inconclusive, and needs a person", spent), details
 	case gate.Status == machine.Waiting:
 		return red("✗"), joined("failed, and needs a person", spent), details
 	}
@@ -152,6 +163,8 @@ func tellFailure(event machine.Event, node *machine.Node, state *machine.State) 
 		return yellow("‖"), fmt.Sprintf("met a usage limit; executor.%s is paused until %s", node.Executor, clock(resumes)), details
 	case failure.Kind == machine.Vetoed:
 		return yellow("!"), "was vetoed", details
+	case node.Member != "" && node.Status == machine.Failed:
+		return red("✗"), joined("gives no verdict", cost(event, node, state)), details
 	case node.Wait != nil:
 		return red("✗"), joined("failed, and needs a person", cost(event, node, state)), details
 	case failure.Kind == machine.Overloaded:

@@ -35,7 +35,7 @@ agent "completeness_validator" {
   ]
 }
 
-# No gate uses it until a policy names it as a judge.
+# Each member of a panel plays this judge.
 agent "qa_review" {
   description = "An adversarial judge: it looks for the case that breaks the work."
   model       = "opus"

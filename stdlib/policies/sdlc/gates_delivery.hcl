@@ -17,7 +17,8 @@ gate "verify" {
 gate "post_implementation" {
   description = "The code is real, correct and no more than was asked for."
   mode        = { trivial = "skip", minor = "advisory", standard = "advisory", major = "blocking" }
-  judge       = agent.critic
+  judge       = agent.qa_review
+  panel       = tier.name == "major" ? panel.thorough : tier.name == "trivial" ? panel.quick : panel.standard
 
   # Everything but what the later steps write.
   covers = concat(
@@ -71,7 +72,8 @@ gate "pre_release" {
   description = "The change is fit to merge."
   mode        = { trivial = "skip", minor = "skip", standard = "blocking", major = "blocking" }
   locked      = ["standard", "major"]
-  judge       = agent.critic
+  judge       = agent.qa_review
+  panel       = tier.name == "major" ? panel.thorough : tier.name == "trivial" ? panel.quick : panel.standard
 
   # Everything but what the later steps write.
   covers = concat(

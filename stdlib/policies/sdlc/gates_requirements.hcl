@@ -98,6 +98,9 @@ gate "post_qa" {
   judge       = agent.critic
   covers      = ["${var.docs_dir}/design/test-plan.md"]
 
+  # The tests are written ahead of the code, so a limit's own tests may fail here by design.
+  limit_checks = false
+
   criteria = [
     "${var.docs_dir}/design/test-plan.md maps every acceptance criterion of this run to a test that exists, and each open requirement's entry in ${var.docs_dir}/BRD-tracker.json names those tests",
     "Each new test asserts an outcome that a wrong implementation would miss; none is empty, skipped, or a test of its own mock",

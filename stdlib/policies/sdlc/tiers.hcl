@@ -55,3 +55,8 @@ tier "major" {
     time  = "24h"
   }
 }
+
+hard_limits {
+  lift_to = tier.standard
+  judge   = agent.critic
+}

@@ -7,7 +7,8 @@ workflow "full" {
 
   phase "setup" {
     step "project_setup" {
-      agent = agent.project_setup
+      agent             = agent.project_setup
+      proposes_commands = true
     }
   }
 

@@ -1,0 +1,106 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/runtime/secret"
+	"github.com/conductor/conductor/stdlib"
+)
+
+// projectNotes are the files at a repository's top that may add to the intent.
+var projectNotes = []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md"}
+
+// layers finds what stands around the project's own policy, and gives the resolver
+// whatever of it is on no disk.
+func (l Location) layers(files resolver) (layers lang.Layers, err error) {
+	home, _ := os.UserHomeDir() // without one, only the variables say where things are
+	global := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "conductor")
+	if filepath.IsAbs(global) && !sameFolder(global, l.Dir) {
+		names, err := filesIn(global, isPolicyFile)
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
+			return layers, fmt.Errorf("read the global policy: %w", err)
+		}
+		for _, name := range names {
+			layers.Global = append(layers.Global, filepath.ToSlash(filepath.Join(global, name)))
+		}
+	}
+	if err := l.readSurroundings(files, home); err != nil {
+		return layers, err
+	}
+	if files.texts[lang.GlobalNotesFile] != "" {
+		layers.Notes = append(layers.Notes, lang.GlobalNotesFile)
+	}
+	for _, name := range projectNotes {
+		path := filepath.Join(l.Enclosing, name)
+		text, err := readNotes(files, path)
+		if err != nil {
+			return layers, err
+		}
+		if name, err := filepath.Rel(l.Dir, path); err == nil && !compiler.IntentIn(text).Empty() {
+			layers.Notes = append(layers.Notes, filepath.ToSlash(name))
+		}
+	}
+	if !compiler.IntentIn(files.texts[lang.TaskFile]).Empty() {
+		layers.Notes = append(layers.Notes, lang.TaskFile)
+	}
+	return layers, nil
+}
+
+// readSurroundings gathers what the policy takes from the task and the machine.
+func (l Location) readSurroundings(files resolver, home string) error {
+	if l.Like != nil {
+		for _, name := range []string{lang.InstalledFile, lang.GlobalNotesFile, lang.TaskFile} {
+			files.texts[name] = l.Like.Files[name]
+		}
+	}
+	if l.Like == nil || files.texts[lang.InstalledFile] == "" {
+		files.texts[lang.InstalledFile] = strings.Join(stdlib.Installed(), "\n") + "\n"
+	}
+	path := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "CLAUDE.md")
+	if files.texts[lang.TaskFile] += l.Task; l.Like != nil || !filepath.IsAbs(path) {
+		return nil
+	}
+	text, err := readNotes(files, path)
+	if text = strings.TrimSpace(text); text != "" {
+		files.texts[lang.GlobalNotesFile] = secret.New(os.Environ()).String(text)
+	}
+	return err
+}
+
+// readNotes returns "" for a file that is not there. One that cannot be read is an
+// error, since it may hold hard limits.
+func readNotes(files resolver, path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", nil //nolint:nilerr // there are no notes
+	}
+	data, err := files.ReadFile(path)
+	text := ""
+	if err == nil {
+		text, err = lang.DecodeText(data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s, which may add to the intent: %w", path, err)
+	}
+	return text, nil
+}
+
+// seatable lists the kinds of executor that a project with no policy may choose among:
+// those installed, unless the user has made that choice for all projects.
+func seatable(files resolver, layers lang.Layers) []string {
+	if slices.ContainsFunc(layers.Global, func(name string) bool {
+		data, _ := files.ReadFile(name) // the loader reports what is wrong with it
+		text, _ := lang.DecodeText(data)
+		return strings.Contains(text, `"`+lang.DefaultExecutor+`"`) || strings.Contains(text, stdlib.OtherVendors)
+	}) {
+		return nil
+	}
+	return strings.Fields(files.texts[lang.InstalledFile])
+}

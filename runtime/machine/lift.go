@@ -1,0 +1,102 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/conductor/conductor/compiler"
+)
+
+// Raised returns the classification with the floor that a task's words set.
+func (c Classification) Raised(plan *compiler.Plan, task string) Classification {
+	if to := plan.LiftFrom(plan.Tier(c.Tier)); to != nil {
+		if limits := plan.Intent.LimitsMentioned(task); len(limits) > 0 {
+			return c.LiftedTo(to, "the task touches "+limitNames(limits))
+		}
+	}
+	return c
+}
+
+// LiftedTo returns the classification in a higher tier.
+func (c Classification) LiftedTo(tier *compiler.Tier, because string) Classification {
+	c.LiftedFrom, c.Tier, c.LiftedBecause = cmp.Or(c.LiftedFrom, c.Tier), tier.Name, because
+	return c
+}
+
+func limitNames(limits []string) string {
+	if len(limits) == 1 {
+		return "the hard limit " + limits[0]
+	}
+	return "the hard limits " + strings.Join(limits, ", ")
+}
+
+// liftFor returns the tier that touching these limits calls for, or nil.
+func (s *State) liftFor(limits []string) *compiler.Tier {
+	if len(limits) == 0 {
+		return nil
+	}
+	return s.Plan.LiftFrom(s.Tier)
+}
+
+func (s *State) mustAskToLift(limits []string) bool {
+	return s.liftFor(limits) != nil && !s.Plan.Lift.Auto && s.lifting == nil
+}
+
+func (s *State) askToLift(node *Node, limits []string) {
+	to := s.liftFor(limits)
+	node.wait(ForLift, fmt.Sprintf("The change touches %s, so it must pass tier %s. That keeps the code, and takes %d more model calls or so, within a budget of $%.2f.",
+		limitNames(limits), to.Name, to.Calls.Least, s.budgetIn(to).USD))
+	node.Wait.LiftTo = to.Name
+}
+
+func (s *State) noteTouched(limits []string) {
+	for _, limit := range limits {
+		s.touched[limit] = true
+	}
+}
+
+// mayBeBroken reports whether the work so far could have broken a limit.
+func (s *State) mayBeBroken(limit *compiler.HardLimit, gate *Node) bool {
+	if len(limit.Paths) > 0 {
+		return s.touched[limit.Name]
+	}
+	_, base := s.Pin.BaseOf(gate.line.Repo.Name)
+	return gate.at.Tree != base.Tree
+}
+
+// budgetIn returns a tier's budget, but for the caps that a person has set.
+func (s *State) budgetIn(tier *compiler.Tier) Budget {
+	return s.Budget.Following(BudgetOf(s.Tier), BudgetOf(tier))
+}
+
+// liftIfDue starts the higher tier from its first node, on all the work so far. Until
+// the jobs that are under way have ended, it keeps others from starting.
+func (s *State) liftIfDue() {
+	if s.lifting == nil || s.cancelled {
+		return
+	}
+	lines := slices.Collect(s.Lines())
+	for _, line := range lines {
+		s.withdrawAll(line)
+	}
+	if s.running > 0 {
+		return
+	}
+	to, pin := s.liftFor(s.lifting), *s.Pin
+	pin.Classification, pin.Outline = pin.Classification.LiftedTo(to, "the change touches "+limitNames(s.lifting)), to.Outline()
+	s.Pin, s.Tier, s.Budget, s.lifting, s.LiftedAt = &pin, to, s.budgetIn(to), nil, s.Events+1
+
+	s.keepAllWork(s.Line)
+	kept := s.floor.revs
+	for _, item := range lines[1:] {
+		if s.shelve(item); !item.IsResult() {
+			kept = append(kept, item.carried...)
+		}
+	}
+	s.setFloor(s.Line, kept[0], kept[1:]...)
+	s.agenda, s.unchecked = nil, false
+	s.build(s.Line, to.Nodes)
+	s.schedule(s.Line)
+}
