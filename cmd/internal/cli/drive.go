@@ -98,12 +98,16 @@ func (a *app) steer(ctx context.Context, w *workplace, id string, opts driving, 
 	if err != nil {
 		return err
 	}
+	tier := session.State().Tier.Name
 	switch err := act(session); {
 	case errors.Is(err, errStop):
 		_, err = a.finish(ctx, session, nil)
 		return err
 	case err != nil:
 		return errors.Join(err, session.Abandon())
+	}
+	if session.State().Tier.Name != tier {
+		a.log.Textf("The run is %s.", view.Lifted(session.State()))
 	}
 	for _, ref := range session.SetAside {
 		a.log.Textf("Work that this takes off its branch is saved in %s.", ref)

@@ -21,9 +21,13 @@ func (p *Printer) Event(event machine.Event, state *machine.State) {
 		}
 	}
 	if state.LiftedAt == state.Events {
-		p.line(faint(stamp), yellow("↑"), plain(fmt.Sprintf(" the run is lifted to tier %s, since %s; its budget is %s",
-			state.Tier.Name, state.Pin.Classification.LiftedBecause, budget(state.Budget))))
+		p.line(faint(stamp), yellow("↑"), plain(" the run is "+Lifted(state)))
 	}
+}
+
+// Lifted tells of the lift that a run has had.
+func Lifted(state *machine.State) string {
+	return fmt.Sprintf("lifted to tier %s, since %s; its budget is %s", state.Tier.Name, state.Pin.Classification.LiftedBecause, budget(state.Budget))
 }
 
 func tell(event machine.Event, state *machine.State) (mark span, text string, details []string) {
