@@ -71,7 +71,7 @@ func TestDemoFlowWithClaudeCode(t *testing.T) {
 	if verify := status.Find("gate.verify"); status.Tier != "minor" || verify.FixCycles != 1 || verify.Verdict != machine.Pass || status.Scripted {
 		t.Errorf("tier %s, and gate.verify is %+v", status.Tier, verify)
 	}
-	if status.Calls != 11 || status.UnpricedCalls != 0 || status.CostUSD <= 0 || !json.Valid([]byte(result.stdout)) {
+	if status.Calls != 12 || status.UnpricedCalls != 0 || status.CostUSD <= 0 || !json.Valid([]byte(result.stdout)) {
 		t.Errorf("%d calls cost %v, and %d of them were unpriced", status.Calls, status.CostUSD, status.UnpricedCalls)
 	}
 	contains(t, u.sh("git log --format=%s "+status.Branch), "By the agent\nBy the agent\nStart")

@@ -4,6 +4,11 @@ repo "wordcount" {
   test = "go test ./..."
 }
 
+# Seats two Claude models on the review panel, in place of Claude and Gemini.
+override "variable" "other_vendors" {
+  default = []
+}
+
 intent {
   objectives = ["A small tool whose output is the same every time"]
 

@@ -9,7 +9,7 @@ import (
 
 // defectKinds has, for each kind of defect, the phrases that reviewers use for it. There is room for 64.
 var defectKinds = [...]string{
-	"sql ... injection, sqli, parameterized|parameterised|prepared|bound query|statement|parameter, concatenated|interpolated|formatted|spliced ... sql|query, sql|query ... concatenation|interpolation|sprintf|concatenated",
+	"sql ... injection, sqli, parameterized|parameterised|prepared|bound query|statement|parameter, concatenated|interpolated|formatted|spliced ... sql|query, sql|query ... concatenation|interpolation|sprintf|concatenated|unescaped|unsanitized, input ... sql",
 	"command|shell injection, shell true, sh c, shell metacharacter, arbitrary command, passed|interpolated|reaches ... shell",
 	"xss, cross site scripting, innerhtml, dangerouslysetinnerhtml, unescaped, script|html injection, inject ... script|html|markup, without|not|no ... escaping",
 	"csrf, xsrf, request forgery, cross site request|post|form",

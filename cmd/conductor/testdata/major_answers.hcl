@@ -51,3 +51,4 @@ answer "step.devops" { files = { ".github/workflows/ci.yml" = "on: push", "docs/
 answer "agent.critic" { verdict = "pass" }
 answer "agent.completeness_validator" { verdict = "pass" }
 answer "*" { not_applicable = "Nothing to do here" }
+answer "agent.qa_review" { verdict = "pass" }

@@ -83,6 +83,7 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 // input is what the program reads. Its field names are a public contract.
 type input struct {
 	Node     string                     `json:"node"`
+	Member   string                     `json:"member,omitempty"`
 	Agent    string                     `json:"agent"`
 	Model    string                     `json:"model"`
 	Attempt  int                        `json:"attempt"`
@@ -99,7 +100,7 @@ func inputOf(request runtime.Request) input {
 		inputs = map[string]json.RawMessage{} // programs index it, so it is never null
 	}
 	return input{
-		Node: request.Node, Agent: request.Agent, Model: request.Model, Attempt: request.Attempt,
+		Node: request.Node, Member: request.Member, Agent: request.Agent, Model: request.Model, Attempt: request.Attempt,
 		Prompt: request.Prompt, Schema: request.Schema, Inputs: inputs,
 		Findings: request.Findings, Note: request.Note,
 	}

@@ -107,7 +107,8 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 
 // choose picks a block of the most specific label that has any. The last repeats.
 func (e executor) choose(request runtime.Request) (turn, bool) {
-	for _, label := range []string{request.Node, bareID(request.Node), "agent." + request.Agent, anyNode} {
+	seat := strings.TrimSuffix("."+request.Member, ".")
+	for _, label := range []string{request.Node + seat, bareID(request.Node) + seat, request.Node, bareID(request.Node), "agent." + request.Agent, anyNode} {
 		if turns := e.turns[label]; len(turns) > 0 {
 			return turns[min(max(request.Turn, 1), len(turns))-1], true
 		}
