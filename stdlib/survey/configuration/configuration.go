@@ -33,18 +33,16 @@ func check(ctx context.Context, project *survey.Project) survey.Result {
 
 func checkVariables(tree *source.Tree, report *source.Report) {
 	needed := readWithoutDefault(tree)
-	// What only a test sets is still missing when the product starts.
-	inTests, guarded := source.Set{}, source.Set{}
+	guarded := source.Set{}
 	for _, file := range tree.Files {
 		if len(needed) == 0 {
 			return
 		}
+		if file.Role >= source.Test {
+			continue // what only a test sets is still missing when the product starts
+		}
 		for _, name := range declarations(file, needed) {
-			if file.Role >= source.Test {
-				inTests[name] = true
-			} else {
-				delete(needed, name)
-			}
+			delete(needed, name)
 		}
 		if file.Role == source.Product {
 			maps.Copy(guarded, optionalIn(file))
@@ -53,7 +51,7 @@ func checkVariables(tree *source.Tree, report *source.Report) {
 	for _, file := range tree.Files {
 		reported := optionalIn(file)
 		for _, variable := range file.Variables {
-			if name := variable.Name; needed[name] && variable.Use <= source.Required && !reported[name] && (file.Role == source.Product || !inTests[name]) {
+			if name := variable.Name; needed[name] && variable.Use <= source.Required && !reported[name] && file.Role < source.Test {
 				reported[name] = true
 				certain := !guarded[name] && (variable.Use == source.Required || variable.Use == source.Unchecked && isVital(name))
 				report.Add(file, variable.Offset, certain, "undeclared_variable",
@@ -67,7 +65,7 @@ func readWithoutDefault(tree *source.Tree) source.Set {
 	names, platform := source.Set{}, source.SetOf(platformVariables)
 	for _, file := range tree.Files {
 		for _, variable := range file.Variables {
-			if variable.Use <= source.Required && file.Role != source.Foreign && !platform[strings.ToUpper(variable.Name)] && !hasPlatformPrefix(variable.Name) {
+			if variable.Use <= source.Required && file.Role < source.Test && !platform[strings.ToUpper(variable.Name)] && !isFromPlatform(variable.Name) {
 				names[variable.Name] = true
 			}
 		}

@@ -46,4 +46,9 @@ func (s *search) isPythonLibrary(dir string) bool {
 	return library
 }
 
+// isProse reports whether a file can only tell of code, and not use it.
+func isProse(file *source.File) bool {
+	return file.Language == source.Markdown && !strings.HasSuffix(file.Path, ".mdx") && !strings.Contains(file.Text, "<script")
+}
+
 func isInternal(dir string) bool { return strings.Contains("/"+dir+"/", "/internal/") }

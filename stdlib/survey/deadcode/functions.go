@@ -31,7 +31,7 @@ func (s *search) functions() {
 		}
 	}
 	for _, file := range s.tree.Files {
-		if len(candidates) == 0 || file.Language == source.Markdown && !strings.HasSuffix(file.Path, ".mdx") {
+		if len(candidates) == 0 || isProse(file) {
 			continue
 		}
 		for offset, word := range file.Words() {

@@ -50,7 +50,7 @@ func (s *search) orphans() {
 		}
 	}
 	for _, file := range s.tree.Files {
-		if len(suspects) == 0 || file.Language == source.Markdown && !strings.HasSuffix(file.Path, ".mdx") {
+		if len(suspects) == 0 || isProse(file) {
 			continue
 		}
 		own := source.Stem(unitOf(file))

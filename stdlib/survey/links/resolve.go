@@ -192,11 +192,11 @@ func (r *resolver) holdsFolder(ending string) bool {
 }
 
 // mayMislead reports whether a page's links need not work today: it tells of what was,
-// or shows a tool what to write.
+// or shows what to write.
 func mayMislead(file *source.File) bool {
 	name := strings.ToLower(file.Path)
 	return name[0] == '.' && !strings.HasPrefix(name, ".git") ||
-		slices.ContainsFunc([]string{"change", "history", "release", "versioned_"}, func(word string) bool { return strings.Contains(name, word) })
+		slices.ContainsFunc([]string{"change", "history", "release", "versioned_", "template.md"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
 func (r *resolver) resolveEmbedded(use use) *fault {

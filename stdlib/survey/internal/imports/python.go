@@ -118,63 +118,9 @@ func (p *python) use(site Site, place string, surely bool) bool {
 		inner := path.Join(place, name)
 		if module, ok := p.modules[inner]; module != nil {
 			p.graph.Used[module.Path] = true
-		} else if !ok && surely && name != "*" && !strings.HasPrefix(name, "__") && !p.mayExist(inner) {
+		} else if !ok && surely && !p.mayDefine(file, name, site) && !p.mayExist(inner) {
 			p.graph.fault(site, file != nil, Unresolved, "import %q: the module has no %q", site.Path, name)
 		}
 	}
 	return true
-}
-
-// mayExist reports whether a module or name that has no file may be built, or be
-// defined by the nearest module above it.
-func (p *python) mayExist(place string) bool {
-	name := path.Base(place)
-	for parent := range source.Upward(path.Dir(place)) {
-		if file, ok := p.modules[parent]; file != nil && p.mayDefine(file, name, parent == path.Dir(place)) {
-			return true
-		} else if ok {
-			break
-		}
-	}
-	return strings.Contains(name, "_pb2") || name == "_version" || p.isCompiled(place) ||
-		p.tree.Unknowable(place+".py") || p.tree.Unknowable(place+"/__init__.py")
-}
-
-// isCompiled reports whether a module may come from source in another language.
-func (p *python) isCompiled(place string) bool {
-	for dir := range source.Upward(place) {
-		for _, ending := range []string{".c", ".cc", ".cpp", ".pyx.in", ".py.in", "/Cargo.toml", "/CMakeLists.txt", "/meson.build"} {
-			if p.tree.File(path.Clean(dir+ending)) != nil {
-				return true
-			}
-		}
-		if setup := p.tree.File(path.Join(dir, "setup.py")); setup != nil && strings.Contains(setup.Text, "ext_modules") {
-			return true
-		}
-	}
-	return false
-}
-
-func (p *python) mayDefine(file *source.File, name string, direct bool) bool {
-	names := p.names[file]
-	if names == nil {
-		names = source.Set{}
-		p.names[file] = names
-		for _, word := range file.Words() {
-			names[word] = true
-		}
-		names["*"] = file.Language != source.Python || file.Text == "" && file.Role == source.Foreign ||
-			slices.ContainsFunc(file.Imports, func(i source.Import) bool { return slices.Contains(i.Names, "*") }) ||
-			names["__getattr__"] || names["globals"] || names["locals"] || names["exec"] || names["vars"]
-	}
-	return names["__path__"] || names["modules"] && names["sys"] || names["meta_path"] || direct && (names["*"] || names[name] && !p.importsFromItself(file, name))
-}
-
-// importsFromItself reports whether a package's mention of a name is an import of that submodule.
-func (p *python) importsFromItself(file *source.File, name string) bool {
-	own := path.Base(file.Dir)
-	return file.Name() == "__init__.py" && slices.ContainsFunc(file.Imports, func(i source.Import) bool {
-		return i.Path == "." && slices.Contains(i.Names, name) && !i.Optional ||
-			(i.Path == "."+name || i.Path == own+"."+name) && !slices.Contains(i.Names, name)
-	})
 }

@@ -65,6 +65,28 @@ func (s *scripts) addPackage(file *source.File) {
 	}
 	s.packages[file.Dir] = manifest
 	s.workspace[manifest.Name] = true
+	// Subpath imports resolve as `paths` do.
+	subpaths := &compilerSettings{paths: map[string][]string{}, pathsDir: file.Dir}
+	for pattern, value := range manifest.Imports {
+		subpaths.paths[pattern] = targetsOf(value)
+	}
+	s.settings[file.Dir] = append(s.settings[file.Dir], subpaths)
+}
+
+// targetsOf returns a subpath's targets under every condition.
+func targetsOf(value json.RawMessage) (targets []string) {
+	var target string
+	if json.Unmarshal(value, &target) == nil && strings.HasPrefix(target, "./") {
+		return []string{target}
+	}
+	var conditions map[string]json.RawMessage
+	if json.Unmarshal(value, &conditions) != nil {
+		return []string{"node_modules"} // another package, or a list of fallbacks
+	}
+	for _, inner := range conditions {
+		targets = append(targets, targetsOf(inner)...)
+	}
+	return targets
 }
 
 // compilerSettings is what a tsconfig.json or jsconfig.json says of imports.

@@ -124,11 +124,15 @@ func (s *scripts) undeclared(site Site, specifier string) {
 	case slices.Contains([]string{"@app", "@assets", "@components", "@hooks", "@lib", "@shared", "@src", "@styles", "@utils"}, scope):
 		// These are aliases, which a shared preset may define.
 	case own == nil:
-		s.graph.fault(site, !site.Deferred, Undeclared, "package %q is imported, and there is no package.json to declare it", name)
-	case s.tree.Has(path.Join(own.Dir, scope)) || s.modules[path.Join(own.Dir, "src", specifier)] != nil:
-		s.use(path.Join(own.Dir, "src", specifier)) // a bundler may search these folders
+		// Another folder's package may build this one.
+		s.graph.fault(site, !site.Deferred && len(s.packages) == 0, Undeclared, "package %q is imported, and there is no package.json to declare it", name)
+	case s.use(path.Join(own.Dir, specifier)) || s.use(path.Join(own.Dir, "src", specifier)): // a bundler may search these folders
 	case s.workspace[name] || s.isBrought(dir, name) || s.isBrought(dir, typesPackage(name)):
 		s.graph.fault(site, false, Undeclared, "package %q is not declared in %s, and resolves only if something else installs it", name, path.Join(own.Dir, "package.json"))
+	case s.tree.IsDir(path.Join(own.Dir, scope)) || s.tree.IsDir(path.Join(own.Dir, "src", scope)):
+		if !s.mayBeBuilt(path.Join(own.Dir, specifier)) && !s.mayBeBuilt(path.Join(own.Dir, "src", specifier)) {
+			s.missing(site, specifier, true)
+		}
 	default:
 		s.graph.fault(site, true, Undeclared, "package %q is not declared in %s", name, path.Join(own.Dir, "package.json"))
 	}

@@ -110,7 +110,7 @@ func folderRole(name string) Role {
 		return Foreign
 	case "test", "tests", "e2e", "cypress", "mocks", "testing", "playground", "playgrounds":
 		return Test
-	case "example", "examples", "sample", "samples", "demo", "demos", "doc", "docs", "docs_src", "script", "scripts", "tools", "hack", "extra",
+	case "example", "examples", "sample", "samples", "demo", "demos", "tutorial", "tutorials", "doc", "docs", "docs_src", "script", "scripts", "tools", "hack", "extra",
 		"bench", "benchmark", "benchmarks", "contrib", "github", "ci", "storybook":
 		return Support
 	}
