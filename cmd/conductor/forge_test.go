@@ -39,6 +39,7 @@ func TestPullRequestOfTheStandardPolicy(t *testing.T) {
 		"answers.txt": readFile(t, "testdata/major_answers.hcl"),
 		"conductor.hcl": `
 import "std/sdlc" {}
+override "variable" "scanner_tiers" { default = [] }
 executor "default" {
   kind   = "scripted"
   script = "answers.txt"

@@ -33,6 +33,7 @@ func TestStandardGateMatrix(t *testing.T) {
 		"brd_extraction":         "skip skip blocking blocking",
 		"spec_coverage":          "skip skip blocking blocking",
 		"final_brd_verification": "skip skip blocking blocking",
+		"hardening":              "skip blocking blocking blocking",
 		"verify":                 "blocking blocking blocking blocking",
 	} {
 		var declared, placed []string
@@ -54,12 +55,12 @@ func TestStandardGateMatrix(t *testing.T) {
 func TestStandardWorkflows(t *testing.T) {
 	t.Parallel()
 	const full = "project_setup research ciso ⟨post_ciso⟩ extract_requirements ⟨brd_extraction⟩ ⟨post_brd_extraction⟩ %ssettle_requirements " +
-		"architect+api_design+database ⟨spec_coverage⟩ link_specs ⟨post_architect⟩ qa ⟨post_qa⟩ queue_specs ⟨spec⟩ builder ⟨verify⟩ " +
+		"architect+api_design+database ⟨spec_coverage⟩ link_specs ⟨post_architect⟩ qa ⟨post_qa⟩ queue_specs ⟨spec⟩ builder harden ⟨verify⟩ ⟨hardening⟩ " +
 		"ciso code_reviewer+qa+performance+compliance ⟨post_implementation⟩ trace_requirements ⟨final_brd_verification⟩ " +
 		"pentest_coordinator ⟨post_pentest⟩ ⟨pre_release⟩ doc_gen api_docs devops observability ⟨completeness⟩"
 	want := map[string]string{
 		"trivial":  "analyze_codebase builder ⟨verify⟩",
-		"minor":    "analyze_codebase ⟨post_brd_extraction⟩ builder ⟨post_architect⟩ builder ciso ⟨post_ciso⟩ ⟨post_implementation⟩ ⟨verify⟩ ⟨completeness⟩",
+		"minor":    "analyze_codebase ⟨post_brd_extraction⟩ builder ⟨post_architect⟩ builder harden ⟨hardening⟩ ciso ⟨post_ciso⟩ ⟨post_implementation⟩ ⟨verify⟩ ⟨completeness⟩",
 		"standard": fmt.Sprintf(full, ""),
 		"major":    fmt.Sprintf(full, "⟨brd⟩ "),
 	}
@@ -127,6 +128,7 @@ func TestMajorRun(t *testing.T) {
 		"conductor.hcl": `
 import "std/sdlc" {}
 repo "app" { test = "true" }
+override "variable" "scanner_tiers" { default = [] }
 executor "default" {
   kind   = "scripted"
   script = "answers.txt"

@@ -58,7 +58,7 @@ agent "compliance" {
   constraints = [
     "Read each licence from the package or its metadata; if it is not there, write \"unknown\"",
     "Upload the project's source nowhere",
-    "A dependency that offers a choice of licences is ${var.reject_dual_licenses ? "forbidden" : "allowed"} if any one of them is",
+    "A dependency that offers a choice of licences is forbidden if any one of them is, unless the intent says otherwise",
   ]
   intent_constraints = ["Report a licence that a hard limit forbids as critical, and name the limit"]
 }

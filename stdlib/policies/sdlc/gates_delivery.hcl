@@ -89,7 +89,7 @@ gate "pre_release" {
     "Bad input and failing dependencies give clear errors, and leave data consistent",
     "Existing callers, settings and stored data still work, or a requirement allows the break and there is a migration",
     "Each performance target in the requirements was measured and met, or the report says why it cannot be measured here",
-    "No added dependency has a known critical or high vulnerability that the code can reach, or a licence that the intent forbids; one that offers a choice of licences is ${var.reject_dual_licenses ? "forbidden" : "allowed"} if any one of them is",
+    "No added dependency has a known critical or high vulnerability that the code can reach, or a licence that the intent forbids; one that offers a choice of licences is forbidden if any one of them is, unless the intent says otherwise",
   ]
 }
 

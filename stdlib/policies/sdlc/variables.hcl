@@ -16,10 +16,10 @@ variable "max_fix_cycles" {
   default     = 3
 }
 
-variable "reject_dual_licenses" {
-  description = "Whether a dependency offered under a choice of licences is refused when the intent forbids any one of them."
-  type        = bool
-  default     = true
+variable "scanner_tiers" {
+  description = "The tiers that cannot go on without the hardener's scanners and database. The others record what was not checked."
+  type        = list(string)
+  default     = ["major"]
 }
 
 variable "protected_paths" {

@@ -159,8 +159,20 @@ workflow "full" {
       timeout  = "90m"
     }
 
+    step "harden" {
+      after  = [step.implement]
+      writes = ["**/*.{py,js,mjs,cjs,jsx,ts,mts,cts,tsx}", "${var.docs_dir}/todo/*"]
+
+      use "harden_fix" { specs = "${var.docs_dir}/todo" }
+    }
+
     # Before the reviews, so that five agents are not paid to read broken code.
     gate "verify" {
+      fix            = step.implement
+      max_fix_cycles = var.max_fix_cycles
+    }
+
+    gate "hardening" {
       fix            = step.implement
       max_fix_cycles = var.max_fix_cycles
     }

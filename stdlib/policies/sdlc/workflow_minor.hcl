@@ -55,6 +55,18 @@ workflow "minor" {
       requires = [artifact.analysis, artifact.plan]
     }
 
+    step "harden" {
+      after  = [step.implement]
+      writes = ["**/*.{py,js,mjs,cjs,jsx,ts,mts,cts,tsx}", "${var.docs_dir}/todo/*"]
+
+      use "harden_fix" { specs = "${var.docs_dir}/todo" }
+    }
+
+    gate "hardening" {
+      fix            = step.implement
+      max_fix_cycles = var.max_fix_cycles
+    }
+
     step "security_review" {
       agent    = agent.ciso
       from     = [step.implement]

@@ -63,7 +63,7 @@ func gate(ctx context.Context, request runtime.CheckRequest) (report runtime.Che
 		switch finding := &report.Findings[i]; {
 		case finding.Type == string(survey.NotChecked) && lenient:
 			finding.Severity = runtime.Medium
-		case finding.Fails() && finding.Path != "" && !specs.IsNull():
+		case finding.Fails() && !specs.IsNull() && scope(specName(specs.AsString(), *finding)):
 			finding.Message += "\nIts spec is " + specName(specs.AsString(), *finding) + "."
 		}
 	}
