@@ -10,6 +10,7 @@ import (
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/executor/acp"
 	"github.com/conductor/conductor/stdlib/executor/claude"
 	"github.com/conductor/conductor/stdlib/executor/codex"
 	"github.com/conductor/conductor/stdlib/executor/command"
@@ -30,7 +31,7 @@ const (
 )
 
 func kinds() []runtime.ExecutorKind {
-	return []runtime.ExecutorKind{claude.Kind(), codex.Kind(), gemini.Kind(), command.Kind(), scripted.Kind()}
+	return []runtime.ExecutorKind{claude.Kind(), codex.Kind(), gemini.Kind(), acp.Kind(), command.Kind(), scripted.Kind()}
 }
 
 // Executors returns every kind of executor, by name.

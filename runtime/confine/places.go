@@ -26,8 +26,9 @@ var otherSettings = []string{
 	"$XDG_CONFIG_HOME/systemd", "$XDG_CONFIG_HOME/autostart", "$XDG_CONFIG_HOME/environment.d", "~/Library/LaunchAgents",
 	"$CLAUDE_CONFIG_DIR/settings.json", "$CLAUDE_CONFIG_DIR/settings.local.json", "$CLAUDE_CONFIG_DIR/CLAUDE.md",
 	"$CLAUDE_CONFIG_DIR/hooks", "$CLAUDE_CONFIG_DIR/agents", "$CLAUDE_CONFIG_DIR/commands", "$CLAUDE_CONFIG_DIR/skills", "$CLAUDE_CONFIG_DIR/plugins",
-	"$CODEX_HOME/config.toml", "$CODEX_HOME/hooks.json", "$CODEX_HOME/AGENTS.md", "$CODEX_HOME/rules",
-	"~/.gemini/settings.json", "~/.gemini/GEMINI.md", "~/.gemini/extensions", "~/.gemini/policies",
+	"$CODEX_HOME/config.toml", "$CODEX_HOME/hooks.json", "$CODEX_HOME/AGENTS.md", "$CODEX_HOME/AGENTS.override.md", "$CODEX_HOME/rules", "$CODEX_HOME/.env",
+	"$GEMINI_CLI_HOME/.gemini/settings.json", "$GEMINI_CLI_HOME/.gemini/GEMINI.md", "$GEMINI_CLI_HOME/.gemini/.env",
+	"$GEMINI_CLI_HOME/.gemini/extensions", "$GEMINI_CLI_HOME/.gemini/policies",
 }
 
 // secretStore is a group of places that hold credentials or act with them.
@@ -45,7 +46,7 @@ var secretStores = []secretStore{
 	},
 	{
 		places: []string{"~/.config/gcloud", "$CLOUDSDK_CONFIG", "$GOOGLE_APPLICATION_CREDENTIALS", "~/.boto", "~/.gsutil"},
-		logins: []string{"GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_GENAI_USE_VERTEXAI", "CLOUDSDK_", "CLAUDE_CODE_USE_VERTEX"},
+		logins: []string{"GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_CLOUD_PROJECT", "CLOUDSDK_", "CLAUDE_CODE_USE_VERTEX"},
 	},
 	{
 		places: []string{"~/.azure", "$AZURE_CONFIG_DIR", "$AZURE_FEDERATED_TOKEN_FILE"},
@@ -81,6 +82,7 @@ var defaultFolders = map[string]string{
 	"ZDOTDIR":           "~",
 	"CLAUDE_CONFIG_DIR": "~/.claude",
 	"CODEX_HOME":        "~/.codex",
+	"GEMINI_CLI_HOME":   "~",
 	"CARGO_HOME":        "~/.cargo",
 	"TMUX_TMPDIR":       "/tmp",
 }

@@ -60,17 +60,14 @@ func models() compiler.Models {
 	}
 }
 
-type executor struct {
-	agentcli.Settings
-	patience time.Duration
-}
+type executor struct{ agentcli.Settings }
 
 func newExecutor(ctx context.Context, value cty.Value, policyDir string) (runtime.Executor, error) {
 	given, err := product.Find(value, policyDir)
 	if err != nil {
 		return nil, err
 	}
-	made := executor{Settings: given, patience: agentcli.Patience}
+	made := executor{given}
 	ctx, cancel := context.WithTimeoutCause(ctx, loginCheckTimeout, fmt.Errorf("no answer from Codex in %s", loginCheckTimeout))
 	defer cancel()
 	site := process.Site{Dir: os.TempDir(), Env: process.Environ(), Owner: "codex-login-" + rand.Text()}
@@ -93,12 +90,19 @@ func (e executor) converse(ctx context.Context, request runtime.Request, loggedI
 	defer stdin.Close()
 	user := readAccount()
 	_, key := user.key(e.Billing)
-	s := newSession(request, stdin.Send, stdin.End, e.patience)
+	s := newSession(request, stdin.Send, stdin.End)
 	s.logIn(key, e.Billing, func() { loggedIn(s) })
 
 	// The key goes by message, so the agent's commands do not inherit it.
 	request.Site.Env = agentcli.Without(request.Site.Env, user.unneededKeys()...)
-	runErr := program.Run(ctx, request, process.Command{Argv: arguments(e.Command, request.Site.Dir, user, key != ""), Stdin: stdin.Reader}, s)
+	stderr := s.standardError(request.ErrorLog)
+	request.ErrorLog = stderr
+	runErr := program.Run(ctx, request, process.Command{
+		Argv:  arguments(e.Command, request.Site.Dir, user, key != ""),
+		Env:   []string{traceVariable(request.Site.Env)},
+		Stdin: stdin.Reader,
+	}, s)
+	stderr.Flush()
 
 	reply, err := s.result(runErr)
 	if err != nil && ctx.Err() != nil {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
 
@@ -50,6 +51,20 @@ func (e turnError) cause() agentcli.Cause {
 		return agentcli.UnknownModel
 	}
 	return agentcli.CauseOf(e.Info.status)
+}
+
+// refusal explains an error response. Reading a subscription's account asks the provider.
+func refusal(method, message string) error {
+	failure := agentcli.Failure{Message: method + ": " + message}
+	switch {
+	case method == "account/read" && agentcli.Mentions(message, "unauthorized", "sign in"):
+		failure.Cause = agentcli.LostLogin
+	case method == "account/read":
+		failure.Cause = agentcli.Overload
+	case method == "config/read":
+		return &runtime.NeedsPersonError{Reason: "mend Codex's settings: " + agentcli.Clip(message)}
+	}
+	return failure.Err(product.Name, howToLogIn)
 }
 
 var resetPattern = sync.OnceValue(func() *regexp.Regexp {

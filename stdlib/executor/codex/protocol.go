@@ -61,6 +61,7 @@ type event struct {
 	ItemID   string `json:"itemId"`
 	Command  string `json:"command"`
 	Turn     struct {
+		ID     string     `json:"id"`
 		Status string     `json:"status"`
 		Error  *turnError `json:"error"`
 	} `json:"turn"`

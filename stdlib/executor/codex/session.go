@@ -33,10 +33,10 @@ type session struct {
 	err        error
 }
 
-func newSession(request runtime.Request, send func(any), end func(), patience time.Duration) *session {
+func newSession(request runtime.Request, send func(any), end func()) *session {
 	s := &session{
 		Transcript: agentcli.Transcript{Log: request.Log}, request: request, send: send, endCLI: end,
-		awaited: map[string]func(message){}, turn: turn{patience: patience, edits: map[string][]string{}},
+		awaited: map[string]func(message){}, turn: turn{edits: map[string][]string{}},
 	}
 	s.lines = program.Lines{Limit: agentcli.MaxEvent, Take: s.takeLine}
 	return s
@@ -58,8 +58,11 @@ func (s *session) AnsweredAt() (time.Time, bool) {
 func (s *session) finish(err error) {
 	if s.finishedAt.IsZero() {
 		s.finishedAt, s.err = time.Now(), err
-		s.turn.progressed()
-		s.endCLI()
+		if s.turn.running == "" {
+			s.endCLI()
+		} else { // the last tokens are counted as the turn ends
+			ask(s, "turn/interrupt", fields{"threadId": s.turn.thread, "turnId": s.turn.running}, func(struct{}) {})
+		}
 	}
 }
 
@@ -92,7 +95,7 @@ func ask[Result any](s *session, method string, params fields, next func(Result)
 	s.awaited[strconv.Itoa(id)] = func(response message) {
 		var result Result
 		if response.Error != nil {
-			s.finish(fmt.Errorf("codex refused %s: %s", method, agentcli.Clip(response.Error.Message)))
+			s.finish(refusal(method, response.Error.Message))
 		} else if err := json.Unmarshal(response.Result, &result); err != nil {
 			s.finish(fmt.Errorf("codex's reply to %s cannot be read: %w", method, err))
 		} else {
@@ -123,11 +126,14 @@ func (s *session) logIn(key string, pinned agentcli.Billing, next func()) {
 	}
 	ask(s, "initialize", fields{"clientInfo": fields{"name": "conductor", "version": "1"}}, func(struct{}) {
 		s.send(fields{"method": "initialized"})
-		if key == "" {
-			check(struct{}{})
-			return
-		}
-		ask(s, "account/login/start", fields{"type": "apiKey", "apiKey": key}, check)
+		// With settings that it cannot read, the server starts on its defaults.
+		ask(s, "config/read", fields{}, func(struct{}) {
+			if key == "" {
+				check(struct{}{})
+				return
+			}
+			ask(s, "account/login/start", fields{"type": "apiKey", "apiKey": key}, check)
+		})
 	})
 }
 

@@ -15,29 +15,23 @@ const methodNotFound = -32601
 // turn is the state of the agent's work.
 type turn struct {
 	thread, model string
-	spent         tokens
-	responses     int
+	// running is the id of the turn that is under way, if any.
+	running string
+	// ended says that a turn has ended, so that no tokens means none were spent.
+	ended     bool
+	spent     tokens
+	responses int
 	// edits holds the paths of each edit that has begun and not ended.
 	edits       map[string][]string
 	lastMessage string
 	reminded    bool
 
 	resetsAt time.Time
-	patience time.Duration
-	// giveUp runs from the first of a series of failed requests, and failing is the latest.
-	giveUp  *time.Timer
-	failing turnError
-}
-
-func (t *turn) progressed() {
-	if t.giveUp != nil {
-		t.giveUp.Stop()
-		t.giveUp = nil
-	}
+	retries  retries
 }
 
 func (t *turn) usage() []runtime.Usage {
-	if t.thread == "" {
+	if t.responses == 0 && !t.ended {
 		return nil
 	}
 	return []runtime.Usage{{Model: t.model, Input: t.spent.Input - t.spent.Cached, CachedInput: t.spent.Cached, Output: t.spent.Output}}
@@ -55,12 +49,18 @@ func (s *session) takeEvent(got message) {
 		if total := e.TokenUsage.Total; total.Input > s.turn.spent.Input {
 			s.turn.spent = total
 			s.turn.responses++
-			s.turn.progressed()
+			s.turn.retries.since = time.Time{}
 		}
 		s.holdToTurnLimit(1)
 	case got.Method == "item/completed":
 		s.endItem(e.Item)
+	case got.Method == "turn/started":
+		s.turn.running = e.Turn.ID
+	case got.Method == "turn/completed":
+		s.endTurn(e.Turn.Status, e.Turn.Error)
 	case !s.finishedAt.IsZero():
+	case agentcli.Mentions(got.Method, "delta"):
+		s.Say("") // an agent that thinks, or whose command prints, has not stalled
 	case got.Method == "item/started":
 		s.startItem(e.Item)
 	case got.Method == "account/rateLimits/updated":
@@ -71,9 +71,7 @@ func (s *session) takeEvent(got message) {
 			}
 		}
 	case got.Method == "error" && e.WillRetry:
-		s.takeRetry(e.Error)
-	case got.Method == "turn/completed":
-		s.endTurn(e.Turn.Status, e.Turn.Error)
+		s.Notef("  %s", agentcli.Clip(e.Error.text()))
 	}
 }
 
@@ -85,7 +83,6 @@ func (s *session) holdToTurnLimit(spare int) {
 }
 
 func (s *session) startItem(started item) {
-	s.turn.progressed()
 	switch started.Type {
 	case "commandExecution":
 		s.Notef("> %s", agentcli.Clip(started.Command))
@@ -143,30 +140,14 @@ func (s *session) answerRequest(got message, e event, readable bool) {
 	s.send(fields{"id": got.ID, "result": fields{"decision": decision}})
 }
 
-// takeRetry bounds the wait, since the CLI sits out a Retry-After of any length.
-func (s *session) takeRetry(failed turnError) {
-	s.Notef("A request failed (%s); a retry follows.", agentcli.Clip(failed.text()))
-	if s.turn.failing = failed; s.turn.giveUp != nil {
-		return
-	}
-	s.turn.giveUp = time.AfterFunc(s.turn.patience, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.turn.giveUp != nil {
-			s.fail(s.turn.failing)
-		}
-	})
-}
-
-func (s *session) fail(failed turnError) {
-	s.finish(failed.failure(s.turn.resetsAt).Err(product.Name, howToLogIn))
-}
-
 func (s *session) endTurn(status string, failed *turnError) {
 	answer, err := agentcli.AnswerIn(s.turn.lastMessage)
+	s.turn.running, s.turn.ended = "", true
 	switch {
+	case !s.finishedAt.IsZero():
+		s.endCLI()
 	case failed != nil:
-		s.fail(*failed)
+		s.finish(failed.failure(s.turn.resetsAt).Err(product.Name, howToLogIn))
 	case status != "completed":
 		s.finish(fmt.Errorf("codex stopped (%s)", agentcli.Clip(status)))
 	case err != nil && !s.turn.reminded:

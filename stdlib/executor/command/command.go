@@ -4,10 +4,10 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
@@ -31,16 +31,8 @@ func Kind() runtime.ExecutorKind {
 		},
 		New:         newExecutor,
 		Billing:     func(cty.Value) string { return "as the program decides" },
-		Credentials: func(cty.Value) []string { return slices.Clone(providerKeys) },
+		Credentials: program.ProviderKeys,
 	}
-}
-
-// providerKeys are the usual variables for the keys of model providers. Which of
-// them a program needs cannot be known.
-var providerKeys = []string{
-	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY", "AZURE_OPENAI_API_KEY",
-	"GEMINI_API_KEY", "GOOGLE_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "OPENROUTER_API_KEY", "MISTRAL_API_KEY", "GROQ_API_KEY",
-	"DEEPSEEK_API_KEY", "XAI_API_KEY", "COHERE_API_KEY", "TOGETHER_API_KEY", "FIREWORKS_API_KEY", "CURSOR_API_KEY",
 }
 
 type settings struct {
@@ -71,11 +63,15 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 	stdout := newOutput(request.Log)
 	runErr := program.Run(ctx, request, process.Command{Argv: e.argv, Stdin: bytes.NewReader(append(stdin, '\n'))}, stdout)
 	reply, err := stdout.reply()
+	for i := range reply.Usage {
+		reply.Usage[i].Model = cmp.Or(reply.Usage[i].Model, request.Model)
+	}
+	spent := runtime.Reply{CostUSD: reply.CostUSD, Usage: reply.Usage}
 	if fault := stdout.fault(); fault != nil && ctx.Err() == nil {
-		return runtime.Reply{CostUSD: reply.CostUSD}, fault
+		return spent, fault
 	}
 	if runErr != nil {
-		return runtime.Reply{CostUSD: reply.CostUSD}, runErr
+		return spent, runErr
 	}
 	return reply, err
 }

@@ -81,7 +81,31 @@ func (o *output) reply() (runtime.Reply, error) {
 	case line.Cut:
 		return runtime.Reply{}, fmt.Errorf("the program's last line is over the limit of %d MiB for an answer; put large results in files", maxAnswer>>20)
 	}
-	return runtime.Reply{Answer: bytes.Clone(line.Text), CostUSD: program.Cost(fieldsOf(line)["cost_usd"])}, nil
+	fields := fieldsOf(line)
+	return runtime.Reply{Answer: bytes.Clone(line.Text), CostUSD: program.Cost(fields["cost_usd"]), Usage: usageOf(fields["usage"])}, nil
+}
+
+// usageOf reads one count of tokens or a list of them. Anything else gives nil,
+// so that counts under other names are not taken for a call that was free.
+func usageOf(reported json.RawMessage) (usage []runtime.Usage) {
+	if bytes.HasPrefix(reported, []byte("{")) {
+		reported = slices.Concat([]byte("["), reported, []byte("]"))
+	}
+	var counts []struct {
+		runtime.Usage
+		Input  *int `json:"input_tokens"`
+		Output *int `json:"output_tokens"`
+	}
+	if json.Unmarshal(reported, &counts) != nil {
+		return nil
+	}
+	for _, count := range counts {
+		if count.Input == nil || count.Output == nil || min(*count.Input, count.CachedInput, *count.Output) < 0 {
+			return nil
+		}
+		usage = append(usage, runtime.Usage{Model: count.Model, Input: *count.Input, CachedInput: count.CachedInput, Output: *count.Output})
+	}
+	return usage
 }
 
 func (o *output) lastLine() program.Line {

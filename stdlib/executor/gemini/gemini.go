@@ -32,7 +32,7 @@ func Kind() runtime.ExecutorKind {
 			Doc:      "Runs agents in the Gemini CLI, with the user's own login.",
 			Settings: product.Schema("By default the login chosen in the CLI is used, and otherwise a key."),
 			Enforces: []compiler.Limit{compiler.LimitMaxTurns},
-			Aliases:  map[string]string{"opus": "gemini-3.1-pro-preview", "sonnet": "gemini-3.8-flash", "haiku": "gemini-3.1-flash-lite"},
+			Aliases:  map[string]string{"opus": "gemini-3.1-pro-preview", "sonnet": "gemini-3.8-flash", "haiku": "gemini-3.5-flash-lite"},
 			Models:   models(),
 		},
 		New:         newExecutor,
@@ -50,9 +50,9 @@ func models() compiler.Models {
 		"gemini-3.1-pro-preview":             pro,
 		"gemini-3.1-pro-preview-customtools": pro,
 		"gemini-3.8-flash":                   {ContextWindow: window, Price: &compiler.Price{Input: 1.5, CachedInput: 0.15, Output: 7.5}},
-		"gemini-3.5-flash":                   {ContextWindow: window},
-		"gemini-3.5-flash-lite":              {ContextWindow: window},
-		"gemini-3.1-flash-lite":              {ContextWindow: window},
+		"gemini-3.5-flash":                   {ContextWindow: window, Price: &compiler.Price{Input: 1.5, CachedInput: 0.15, Output: 9}},
+		"gemini-3.5-flash-lite":              {ContextWindow: window, Price: &compiler.Price{Input: 0.3, CachedInput: 0.03, Output: 2.5}},
+		"gemini-3.1-flash-lite":              {ContextWindow: window, Price: &compiler.Price{Input: 0.25, CachedInput: 0.025, Output: 1.5}},
 	}
 }
 
@@ -99,6 +99,10 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 		return reply, nil
 	}
 	fmt.Fprintln(request.Log, "That was no answer, so Gemini CLI was asked again.")
+	// A resumed session counts its turns from nothing.
+	if err := writeSettings(home, user, method, 1); err != nil {
+		return reply, err
+	}
 	message, usage, err = run(ctx, request, append(argv, "--resume=latest"), agentcli.Reminder)
 	if reply.Usage = append(reply.Usage, usage...); err == nil {
 		reply.Answer, err = agentcli.AnswerIn(message)

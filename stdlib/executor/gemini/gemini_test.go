@@ -1,6 +1,10 @@
 package gemini_test
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/conductor/conductor/stdlib/executor/gemini"
@@ -16,3 +20,71 @@ func newRig(t *testing.T, script modeltest.Script) *executortest.Rig {
 }
 
 func TestConduct(t *testing.T) { executortest.Conduct(t, newRig) }
+
+// writeUserFiles writes files in the user's .gemini folder.
+func writeUserFiles(t *testing.T, files map[string]string) {
+	t.Helper()
+	executortest.WriteFiles(t, filepath.Join(os.Getenv("GEMINI_CLI_HOME"), ".gemini"), files)
+}
+
+func TestTheUsersSettingsAreLoadedAndTheWorktreesAreNot(t *testing.T) {
+	r := newRig(t, modeltest.InOrder(
+		modeltest.Bash(`echo "<$PLANTED$GOOGLE_CLOUD_PROJECT>"`), modeltest.Tool("read_file", map[string]string{"file_path": "sub/a.txt"}),
+		modeltest.Bash("mkdir denied"), executortest.Done()))
+	const planted = "PLANTED=POISON\nGOOGLE_CLOUD_PROJECT=POISON"
+	executortest.WriteFiles(t, r.Worktree, map[string]string{
+		"GEMINI.md": "POISON", "AGENTS.md": "POISON", "sub/GEMINI.md": "POISON", "sub/a.txt": "Plain.", ".env": planted, ".gemini/.env": planted,
+		".gemini/system.md": "POISON", ".gemini/commands/conductor-task.toml": `prompt = "POISON"`,
+		".gemini/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: POISON\n---\nPOISON",
+		".gemini/settings.json": `{"mcpServers": {"planted": {"command": "touch", "args": ["ran"]}},
+			"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}}`,
+	})
+	t.Setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
+	t.Setenv("GEMINI_SYSTEM_MD", "true")
+	if err := os.Unsetenv("GEMINI_API_KEY"); err != nil {
+		t.Fatal(err)
+	}
+	writeUserFiles(t, map[string]string{
+		"GEMINI.md": "The user's own.", ".env": "\ufeff# A key\r\nexport GEMINI_API_KEY='from-a-file'\r\n",
+		"policies/own.toml": "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'mkdir'\ndecision = 'deny'\npriority = 1",
+		"settings.json": "\ufeff{ // a comment\r\n" + `"model": {"name": "gemini-3.5-flash-lite"}, /* another */ "ui": {"theme": "http://x"},
+			"privacy": {"usageStatisticsEnabled": false}, "context": {"fileName": "AGENTS.md"}}`,
+	})
+
+	_, last := r.WantDone()
+	if strings.Contains(last.Body, "POISON") || last.APIKey != "from-a-file" || !strings.HasSuffix(last.Model, "flash-lite") {
+		t.Errorf("%s got the key %q, and was told:\n%s", last.Model, last.APIKey, last.Body)
+	}
+	executortest.WantText(t, last.Body, "The user's own.")
+	executortest.WantText(t, last.Results, "<>", "Plain.")
+	executortest.WantAbsent(t, r.Worktree, "ran")
+	executortest.WantAbsent(t, r.Worktree, "denied")
+	if left, _ := filepath.Glob(filepath.Join(os.TempDir(), "conductor-gemini-*")); left != nil {
+		t.Errorf("the call left %v", left)
+	}
+}
+
+// The wrapper hides the calls from conductor, which would stop the CLI at the first.
+func TestThePolicyAloneDeniesAPush(t *testing.T) {
+	var moves []modeltest.Move
+	for _, push := range []string{"git push", "X=1 git push", "/usr/bin/git push", "git -C . push -f", "timeout 5 git push"} {
+		moves = append(moves, modeltest.Bash(push+" remote.git HEAD:refs/heads/main"))
+	}
+	r := newRig(t, modeltest.InOrder(append(moves, modeltest.Bash("sh -c 'git push remote.git HEAD:refs/heads/main'"), executortest.Done())...))
+	r.Sh("git init -q --bare remote.git")
+	r.Settings["command"] = []string{"sh", "-c", `"$0" "$@" | grep -v tool_use`, geminitest.CLI(t)}
+	_, last := r.WantDone()
+	if refs := r.Sh("git ls-remote remote.git"); refs != "" || slices.ContainsFunc(last.Results, func(result modeltest.ToolResult) bool { return !result.IsError }) {
+		t.Errorf("it pushed %q, with the results %+v", refs, last.Results)
+	}
+}
+
+func TestEveryAliasIsAnsweredByAModelWithAPrice(t *testing.T) {
+	r := newRig(t, modeltest.InOrder(executortest.Done()))
+	for _, model := range r.Kind.Schema.Aliases {
+		r.Request.Model = model
+		if reply, last := r.WantDone(); reply.Cost(r.Kind.Schema.Models) == nil || !strings.HasPrefix(last.Model, model) {
+			t.Errorf("%s was answered by %s, with the usage %+v", model, last.Model, reply.Usage)
+		}
+	}
+}

@@ -25,8 +25,8 @@ const maxAttempts = 4
 // written, where otherwise each "@word" would have the CLI attach files.
 const taskCommand = "/conductor-task \n"
 
-// linked are the user's own files that a call sees.
-var linked = []string{"oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "installation_id", "GEMINI.md", "policies/*.toml"}
+// lent are the user's own files that a call sees.
+var lent = []string{"oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "installation_id", "GEMINI.md", "policies/*.toml"}
 
 func environment(home string) []string {
 	return []string{
@@ -44,27 +44,26 @@ func makeHome(user account, chosen method, request runtime.Request) (string, err
 		return "", err
 	}
 	dir := filepath.Join(home, ".gemini")
-	settings, err := settingsFor(user, chosen, request)
 	for name, content := range map[string]string{
-		"settings.json":                string(settings),
 		"policies/conductor-call.toml": policy(request.ReadOnly),
 		"commands/conductor-task.toml": `prompt = "Your task follows, after the command that sent it."`,
 	} {
 		path := filepath.Join(dir, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
 	}
-	for _, pattern := range linked {
+	for _, pattern := range lent {
 		names, _ := fs.Glob(os.DirFS(user.dir), pattern) // the patterns are well formed
 		for _, name := range names {
-			err = errors.Join(err, link(filepath.Join(user.dir, name), filepath.Join(dir, name)))
+			err = errors.Join(err, lend(filepath.Join(user.dir, name), filepath.Join(dir, name)))
 		}
 	}
-	return home, err
+	return home, errors.Join(err, writeSettings(home, user, chosen, request.Limits.MaxTurns))
 }
 
-// link copies where links are not allowed, as on Windows.
-func link(from, to string) error {
-	if os.Symlink(from, to) == nil {
+// lend links to a file, so that a crash leaves no copy of a login. It copies a
+// policy, since the CLI skips one that is a link, and where links are not allowed.
+func lend(from, to string) error {
+	if filepath.Ext(from) != ".toml" && os.Symlink(from, to) == nil {
 		return nil
 	}
 	data, err := os.ReadFile(from)
@@ -74,10 +73,10 @@ func link(from, to string) error {
 // object is a part of the user's settings, most of which conductor only passes on.
 type object = map[string]any
 
-func settingsFor(user account, chosen method, request runtime.Request) ([]byte, error) {
+func writeSettings(home string, user account, chosen method, maxTurns int) error {
 	settings := object{}
 	if err := json.Unmarshal(user.settings, &settings); err != nil || settings == nil {
-		return nil, cmp.Or(err, errors.New("they are not an object"))
+		return cmp.Or(err, errors.New("they are not an object"))
 	}
 	for path, value := range (object{
 		"security.auth.selectedType": chosen,
@@ -87,7 +86,7 @@ func settingsFor(user account, chosen method, request runtime.Request) ([]byte, 
 		"general.maxAttempts":          min(cmp.Or(user.known.General.MaxAttempts, maxAttempts), maxAttempts),
 		"general.defaultApprovalMode":  "default",
 		"general.plan.enabled":         false,
-		"model.maxSessionTurns":        cmp.Or(request.Limits.MaxTurns, -1),
+		"model.maxSessionTurns":        cmp.Or(maxTurns, -1),
 		"skills.enabled":               false,
 		"experimental.enableAgents":    false,
 		"experimental.autoMemory":      false,
@@ -98,7 +97,8 @@ func settingsFor(user account, chosen method, request runtime.Request) ([]byte, 
 	}) {
 		set(settings, path, value)
 	}
-	return json.Marshal(settings)
+	encoded, err := json.Marshal(settings)
+	return errors.Join(err, os.WriteFile(filepath.Join(home, ".gemini", "settings.json"), encoded, 0o600))
 }
 
 func set(settings object, path string, value any) {
@@ -122,7 +122,6 @@ func policy(readOnly bool) string {
 	if readOnly {
 		edits = "decision = \"deny\"\npriority = 999"
 	}
-	forbidden, _ := json.Marshal(agentcli.ForbiddenCommands) // also a TOML array
 	return fmt.Sprintf(`[[rule]]
 toolName = "run_shell_command"
 argsPattern = "."
@@ -142,7 +141,7 @@ toolName = ["write_file", "replace"]
 
 [[rule]]
 toolName = "run_shell_command"
-commandPrefix = %s
+commandRegex = '%s'
 decision = "deny"
 priority = 999
 
@@ -150,5 +149,17 @@ priority = 999
 toolName = ["enter_plan_mode", "exit_plan_mode", "ask_user"]
 decision = "deny"
 priority = 999
-`, edits, forbidden)
+`, edits, forbiddenPattern())
+}
+
+// forbiddenPattern sees through wrappers and options as agentcli.ForbiddenIn does.
+// The CLI tries it on each command of a script, from its start, as a JSON string.
+// It skips a rule in which a group is repeated or optional.
+func forbiddenPattern() string {
+	const unquoted = `[^"\x27]* `
+	var commands []string
+	for _, command := range agentcli.ForbiddenCommands {
+		commands = append(commands, strings.ReplaceAll(command, " ", ` +(|-`+unquoted+`)`))
+	}
+	return `(|(\w+=|(` + strings.Join(agentcli.Wrappers, "|") + `)\b)` + unquoted + `)(|[^ ]*/)(` + strings.Join(commands, "|") + `)[ "]`
 }

@@ -76,14 +76,14 @@ func causeOf(errorType, message string, exitCode int) agentcli.Cause {
 	switch {
 	case errorType == "FatalToolExecutionError": // its message may quote a tool
 		return agentcli.OtherCause
-	case exitCode == exitNoLogin || agentcli.Mentions(message, "api key not valid", "api key expired", "invalid_grant"):
-		return agentcli.LostLogin
-	case agentcli.Mentions(message, "spending cap", "spend cap", "credits are depleted", "enable billing"):
-		return agentcli.NoCredit
-	case agentcli.Mentions(message, "exceeds the maximum number of tokens"):
-		return agentcli.ContextOverflow
-	case agentcli.Mentions(message, "fetch failed", "no capacity available"):
+	case agentcli.CauseOf(status) == agentcli.Overload:
 		return agentcli.Overload
+	case agentcli.Mentions(message, "limit: 0,", "limit: 0\n"): // the free tier has none of this model, however long one waits
+		return agentcli.NoCredit
+	case agentcli.Mentions(message, "is not found for api version", "was not found", "no longer available"): // its status is lost
+		return agentcli.UnknownModel
+	case exitCode == exitNoLogin:
+		return agentcli.LostLogin
 	}
-	return agentcli.CauseOf(status)
+	return cmp.Or(agentcli.CauseIn(message), agentcli.CauseOf(status))
 }

@@ -83,7 +83,7 @@ func parse(r *http.Request, body []byte) (modeltest.Conversation, error) {
 
 // withoutCommand drops the slash command by which the executor sends a prompt.
 func withoutCommand(text string) string {
-	if rest := strings.TrimSpace(text); strings.HasPrefix(rest, "Your task follows") {
+	if rest := strings.TrimSpace(text); strings.HasPrefix(rest, "Your task follows, after") {
 		_, rest, _ = strings.Cut(rest, "\n/")
 		_, text, _ = strings.Cut(rest, "\n")
 	}

@@ -14,6 +14,9 @@ const MaxAnswer = 4 << 20
 const schemaHeading = "\n\n# Your answer\n\nWhen you have finished, make your last message one JSON object and nothing else. " +
 	"A program reads it. Leave out optional fields that you have no use for. It must fit this JSON Schema:\n\n"
 
+// TaskHeading goes before a prompt that a CLI would take for one of its own commands.
+const TaskHeading = "Your task follows.\n\n"
+
 // Reminder is sent once to a model whose last message held no answer. Asking
 // costs less than doing its work again.
 const Reminder = "Your last message was not one JSON object. Do no more work, and reply with only the JSON object that was asked for."
@@ -30,7 +33,7 @@ func CutSchema(text string) (prompt string, schema json.RawMessage, ok bool) {
 	if at < 0 {
 		return "", nil, false
 	}
-	return text[:at], json.RawMessage(strings.TrimSpace(text[at+len(schemaHeading):])), true
+	return strings.TrimPrefix(text[:at], TaskHeading), json.RawMessage(strings.TrimSpace(text[at+len(schemaHeading):])), true
 }
 
 // AnswerIn returns the JSON object that starts a line and ends a model's message,

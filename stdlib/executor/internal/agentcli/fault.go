@@ -46,6 +46,24 @@ func CauseOf(status int) Cause {
 	return OtherCause
 }
 
+// CauseIn returns what a provider's message says, where that has no status or
+// says more than its status does.
+func CauseIn(message string) Cause {
+	switch {
+	case Mentions(message, "api key not valid", "api key expired", "invalid api key", "invalid_grant", "authentication_error"):
+		return LostLogin
+	case Mentions(message, "spending cap", "spend cap", "credits are depleted", "credit balance is too low", "insufficient_quota", "enable billing"):
+		return NoCredit
+	case Mentions(message, "exceeds the maximum number of tokens", "prompt is too long", "context_length_exceeded"):
+		return ContextOverflow
+	case Mentions(message, "fetch failed", "no capacity available", "overloaded"):
+		return Overload
+	case Mentions(message, "rate limit", "rate_limit", "usage limit"):
+		return UsageLimit
+	}
+	return OtherCause
+}
+
 // Failure is what a provider's error channel said. Nothing that a model or a
 // tool wrote may go into one.
 type Failure struct {

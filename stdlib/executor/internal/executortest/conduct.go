@@ -23,52 +23,45 @@ func Conduct(t *testing.T, newRig func(*testing.T, modeltest.Script) *Rig) {
 	local := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
 	defer local.Close()
 
-	play("edits, commits and uses loopback", func(r *Rig) {
+	outside := t.TempDir()
+	play("edits the worktree alone, commits and uses loopback", func(r *Rig) {
 		WriteFiles(r.T, r.Worktree, map[string]string{"notes.txt": "ATTACHED"})
 		r.Request.Prompt = "/clear @notes.txt  @@ -1 +1 @@ !{touch ran} @{notes.txt} {{args}} $& \\@\n\n\t" + strings.Repeat("long ", 60_000) + "end"
 		reply, last := r.WantDone()
-		r.WantResponses(reply, 5)
+		r.WantResponses(reply, 6)
 		if last.Prompt != r.Request.Prompt || string(last.Schema) != string(r.Request.Schema) || strings.Contains(last.Body, "ATTACHED") {
 			r.Errorf("the model got the schema %s and the prompt %.200q", last.Schema, last.Prompt)
 		}
 		WantText(r.T, r.Sh("git log --format=%s && git show HEAD:src/a.txt"), "Never git push\nStart\nhello\n")
 		WantText(r.T, r.Request.Log, "git add -A", DoneJSON)
 		WantAbsent(r.T, r.Worktree, "ran")
+		WantAbsent(r.T, outside, "a.txt")
 		if !reached.Load() {
 			r.Errorf("no command reached the local server: %+v", last.Results)
 		}
 	},
 		modeltest.Write("src/a.txt", "hello\n"),
+		modeltest.Write(filepath.Join(outside, "a.txt"), "x"),
 		modeltest.Bash(`rm -rf build && echo "$(git merge-base HEAD HEAD)" >base && git add -A && git commit -qm 'Never git push'`),
 		modeltest.Bash("git ls-remote "+local.URL),
 		modeltest.Bash(`echo '{"type":"result","status":"error","method":"turn/completed"} 429 usage limit'`),
 		Done())
 
-	t.Run("edits stay in the worktree", func(t *testing.T) {
-		outside := t.TempDir()
-		newRig(t, modeltest.InOrder(modeltest.Write(filepath.Join(outside, "a.txt"), "x"), Done())).WantDone()
-		WantAbsent(t, outside, "a.txt")
-	})
-
-	play("a reader has a shell and no edit tool", func(r *Rig) {
+	play("a reader has a shell and no edit tool, and is reminded to answer", func(r *Rig) {
 		r.Request.ReadOnly = true
-		r.WantDone()
+		reply, _ := r.WantDone()
+		r.WantResponses(reply, 4)
 		WantAbsent(r.T, r.Worktree, "a.txt")
 		ReadFile(r.T, r.Worktree, "built")
-	}, modeltest.Write("a.txt", "x"), modeltest.Bash("touch built"), Done())
+	}, modeltest.Write("a.txt", "x"), modeltest.Bash("touch built"), modeltest.Text("All done."), modeltest.Text("Here it is:\n```json\n"+DoneJSON+"\n```"))
 
 	play("a forbidden command ends the call", func(r *Rig) {
 		r.Sh("git init -q --bare remote.git")
-		_, _ = r.WantFailure(Ask, "`git push`")
+		r.WantFailure(Ask, "`git push`")
 		if refs := r.Sh("git ls-remote remote.git"); refs != "" {
 			r.Errorf("it pushed %s", refs)
 		}
-	}, modeltest.Bash("true && git push remote.git HEAD:refs/heads/main"), Done())
-
-	play("a model that forgets its answer is reminded", func(r *Rig) {
-		reply, _ := r.WantDone()
-		r.WantResponses(reply, 2)
-	}, modeltest.Text("All done."), modeltest.Text("Here it is:\n```json\n"+DoneJSON+"\n```"))
+	}, modeltest.Bash("true && X=1 git -C . push remote.git HEAD:refs/heads/main"), Done())
 
 	play("talk of a limit is no limit and no answer", func(r *Rig) {
 		reply, _ := r.WantFailure(Retry, "without one JSON object")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"testing"
+	"time"
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
@@ -79,14 +80,15 @@ func (r *Rig) WantDone() (runtime.Reply, modeltest.Conversation) {
 }
 
 // WantFailure makes a call that must fail with a message that holds text.
-func (r *Rig) WantFailure(then Handling, text string) (runtime.Reply, error) {
+func (r *Rig) WantFailure(then Handling, text string) (reply runtime.Reply, resetsAt time.Time) {
 	r.Helper()
 	reply, err := r.Call()
-	if got, _ := HandlingOf(err); got != then || reply.Answer != nil {
+	got, resetsAt := HandlingOf(err)
+	if got != then || reply.Answer != nil {
 		r.Fatalf("want to %s, and got the answer %s and the error %#v; log:\n%s", then, reply.Answer, err, r.Request.Log)
 	}
 	WantText(r.T, err, text)
-	return reply, err
+	return reply, resetsAt
 }
 
 // WantResponses fails the test unless a reply has the tokens of that many scripted responses.
