@@ -162,10 +162,17 @@ func (s scope) number(attr *lang.Attr) *decimal.Decimal {
 	if !ok {
 		return nil
 	}
+	return new(exact(value))
+}
+
+func exact(number cty.Value) decimal.Decimal {
+	if whole, accuracy := number.AsBigFloat().Int64(); accuracy == big.Exact {
+		return decimal.NewFromInt(whole)
+	}
 	// HCL keeps some 150 digits in binary. Rounding to fewer gives back the decimal
 	// that was written, and 0.3 for 0.1 + 0.2.
 	const digits = 40
-	return new(decimal.RequireFromString(value.AsBigFloat().Text('g', digits))) // expr admits only finite numbers
+	return decimal.RequireFromString(number.AsBigFloat().Text('g', digits)) // expr admits only finite numbers
 }
 
 func (s scope) dollars(attr *lang.Attr, fallback float64) float64 {

@@ -18,6 +18,8 @@ type Signal struct {
 	Weight      decimal.Decimal
 	// Min and Max are nil where there is no bound.
 	Min, Max *decimal.Decimal
+	// Otherwise is its estimate where no rule speaks of it.
+	Otherwise decimal.Decimal
 }
 
 // Signals maps the names of signals to a task's values.
@@ -25,22 +27,35 @@ type Signals map[string]decimal.Decimal
 
 // CheckSignals refuses names that the policy lacks and values out of range.
 func (p *Plan) CheckSignals(given Signals) error {
-	var names []string
-	for _, signal := range p.Signals {
-		names = append(names, signal.Name)
-	}
 	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		at := slices.Index(names, name)
-		if at < 0 {
-			problems = append(problems, fmt.Errorf("this policy has no signal called %q. %s", name, lang.Suggest(name, names)))
-		} else if signal, value := p.Signals[at], given[name]; signal.Min != nil && value.LessThan(*signal.Min) {
-			problems = append(problems, fmt.Errorf("signal %s is %s, but the least it can be is %s", name, value, signal.Min))
-		} else if signal.Max != nil && value.GreaterThan(*signal.Max) {
-			problems = append(problems, fmt.Errorf("signal %s is %s, but the most it can be is %s", name, value, signal.Max))
+		if signal := p.signal(name); signal == nil {
+			problems = append(problems, fmt.Errorf("this policy has no signal called %q. %s", name, p.suggestSignal(name)))
+		} else if bound := signal.boundPassedBy(given[name]); bound != "" {
+			problems = append(problems, fmt.Errorf("signal %s is %s, but %s", name, given[name], bound))
 		}
 	}
 	return errors.Join(problems...)
+}
+
+func (p *Plan) signal(name string) *Signal {
+	if at := slices.IndexFunc(p.Signals, func(signal Signal) bool { return signal.Name == name }); at >= 0 {
+		return &p.Signals[at]
+	}
+	return nil
+}
+
+func (p *Plan) suggestSignal(name string) string { return lang.Suggest(name, p.MissingSignals(nil)) }
+
+// boundPassedBy returns "" for a value in range.
+func (s *Signal) boundPassedBy(value decimal.Decimal) string {
+	switch {
+	case s.Min != nil && value.LessThan(*s.Min):
+		return "the least it can be is " + s.Min.String()
+	case s.Max != nil && value.GreaterThan(*s.Max):
+		return "the most it can be is " + s.Max.String()
+	}
+	return ""
 }
 
 // MissingSignals lists the policy's signals that given has no value for.
@@ -86,16 +101,27 @@ func (s scope) resolveSignals() {
 }
 
 func (s scope) resolveClassifier() {
-	attr := s.policy.Root.Find("classifier", "").Attr("agent")
-	agent := s.referenced(attr, "agent")
-	if agent == nil {
+	block := s.policy.Root.Find("classifier", "")
+	if block == nil {
 		return
 	}
-	if len(s.plan.Signals) == 0 {
-		s.errorf(attr.Expr.Range(), "Nothing to classify", "A classifier gives values to signals, and this policy has none. Declare signals, or remove the classifier.")
+	attr := block.Attr("agent")
+	if agent := s.referenced(attr, "agent"); agent != nil {
+		s.contract(role{agent: agent})
+		s.plan.Classifier = s.agent(role{agent: agent})
 	}
-	s.contract(role{agent: agent})
-	s.plan.Classifier = s.agent(role{agent: agent})
+	switch {
+	case attr == nil && len(block.All("rule")) == 0:
+		s.errorf(block.DefRange, "Classifier does nothing", "A classifier needs an \"agent\", rule blocks, or both. Give it one, or remove it.")
+	case len(s.plan.Signals) == 0:
+		at := block.DefRange
+		if attr != nil {
+			at = attr.Expr.Range()
+		}
+		s.errorf(at, "Nothing to classify", "A classifier gives values to signals, and this policy has none. Declare signals, or remove the classifier.")
+	default:
+		s.resolveRules(block)
+	}
 }
 
 func (s scope) resolveShaper() {

@@ -23,6 +23,8 @@ type Plan struct {
 	Signals []Signal
 	// Classifier is the agent that scores a task, or nil.
 	Classifier *Agent
+	// Rules estimate a task's signals without an agent.
+	Rules []Rule
 	// Shaper is the agent that turns a rough task into a contract, or nil.
 	Shaper    *Agent
 	Notifiers []Notifier

@@ -1,5 +1,7 @@
 package lang
 
+import "github.com/zclconf/go-cty/cty"
+
 var signalBlock = &BlockSchema{
 	Type: "signal", Named: true,
 	Doc: "One measure of a task. The score is the weighted sum of all signals.",
@@ -11,8 +13,29 @@ var signalBlock = &BlockSchema{
 	},
 }
 
+var (
+	signalValues = Type{Name: "a map of signals' names to numbers", Value: cty.Map(cty.Number)}
+	ruleRefs     = Type{Name: "a reference such as rule.NAME, or a list of them"}
+)
+
 var classifierBlock = &BlockSchema{
-	Type:  "classifier",
-	Doc:   "Where signals come from when the command line does not give them.",
-	Attrs: []AttrSchema{{Name: "agent", Type: agentRef, Required: true, Doc: "The agent that scores a task."}},
+	Type: "classifier",
+	Doc:  "Where signals come from when the command line does not give them: an agent, offline rules, or both.",
+	Attrs: []AttrSchema{
+		{Name: "agent", Type: agentRef, Doc: "The agent that scores a task for `apply` and `--ask`."},
+		{Name: "otherwise", Type: signalValues, Doc: "The value of a signal that no matching rule speaks of. The default is the signal's `max`."},
+	},
+	Blocks: []*BlockSchema{{
+		Type: "rule", Named: true,
+		Doc: "Estimates signals from the words of a task. Where several rules match, each signal takes its highest value.",
+		Attrs: []AttrSchema{
+			{Name: "reason", Type: String, Required: true, Doc: "What kind of task this is. It is shown beside each value, and given to the classifier agent."},
+			{Name: "phrases", Type: String, Required: true, Doc: "The phrases that make the rule match, with commas or line ends between them. An override adds to them."},
+			{Name: "except", Type: String, Doc: "Phrases within which those do not count. An override adds to them."},
+			{Name: "within", Type: String, Doc: "`task` (the default), or `title` to read only the first line."},
+			{Name: "unless", Type: ruleRefs, Doc: "Earlier rules that silence this one when they match."},
+			{Name: "signals", Type: signalValues, Doc: "The values that a match implies. Without any, the rule serves only to silence others."},
+			beforeAttr,
+		},
+	}},
 }

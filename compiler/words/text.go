@@ -1,16 +1,9 @@
 package words
 
-import (
-	"iter"
-	"slices"
-	"strings"
-)
+import "strings"
 
-// Gap, in a phrase, stands for up to MaxGap words of the same sentence.
-const (
-	Gap    = "..."
-	MaxGap = 4
-)
+// leastTitle is the fewest words in a title. A shorter first line is a heading, such as "Bug report".
+const leastTitle = 3
 
 // Text is prose that has been read for searching.
 type Text struct {
@@ -18,6 +11,7 @@ type Text struct {
 	words  []word
 	// starts has, for each stem, the places in words where it occurs.
 	starts map[string][]int32
+	title  int
 }
 
 type word struct {
@@ -26,32 +20,33 @@ type word struct {
 	whole      string
 	parts      int32
 	start, end int32
-	sentence   int32
+	// opensClause is set after a line end or a mark such as a colon, and opensSentence after a full stop.
+	opensClause, opensSentence bool
 }
-
-// Match is where a phrase occurs: the words from First up to, and without, End.
-type Match struct{ First, End int }
 
 // Read indexes a text. An identifier such as "PayPal" counts both as one word and as its parts.
 func Read(source string) *Text {
 	t := &Text{source: source, starts: map[string][]int32{}}
-	var sentence, before int32
+	before := 0
 	for start, end := range Split(source) {
-		if endsSentence(source[before:start]) {
-			sentence++
-		}
-		before = int32(end)
-		first, at := len(t.words), int32(start)
+		first, at, gap := len(t.words), int32(start), source[before:start]
 		for part := range Humps(source[start:end]) {
 			stem := Stem(part)
 			t.starts[stem] = append(t.starts[stem], int32(len(t.words)))
-			t.words = append(t.words, word{stem: stem, start: at, end: at + int32(len(part)), sentence: sentence})
+			t.words = append(t.words, word{stem: stem, start: at, end: at + int32(len(part))})
 			at += int32(len(part))
 		}
-		if head := &t.words[first]; len(t.words) > first+1 {
+		head := &t.words[first]
+		if len(t.words) > first+1 {
 			head.whole, head.parts = Stem(source[start:end]), int32(len(t.words)-first)
 			t.starts[head.whole] = append(t.starts[head.whole], int32(first))
 		}
+		head.opensSentence = endsSentence(gap)
+		head.opensClause = first == 0 || head.opensSentence || strings.ContainsAny(gap, "\n:,]—–") || strings.Contains(gap, " - ")
+		if t.title == 0 && first >= leastTitle && strings.Contains(gap, "\n") {
+			t.title = first
+		}
+		before = end
 	}
 	return t
 }
@@ -62,84 +57,10 @@ func (t *Text) Len() int { return len(t.words) }
 // Stem returns the stem of a word.
 func (t *Text) Stem(at int) string { return t.words[at].stem }
 
+// InTitle reports whether a match starts on the first line that is more than a heading.
+func (t *Text) InTitle(m Match) bool { return t.title == 0 || m.First < t.title }
+
 // Quote returns a match as it was written, on one line.
 func (t *Text) Quote(m Match) string {
 	return strings.Join(strings.Fields(t.source[t.words[m.First].start:t.words[m.End-1].end]), " ")
-}
-
-// Find yields each occurrence of a phrase. Punctuation does not count, so
-// "sign-in" finds "sign in". A phrase may hold a Gap, and "add|new" is either word.
-func (t *Text) Find(phrase string) iter.Seq[Match] {
-	return func(yield func(Match) bool) {
-		var steps []step
-		for field := range strings.FieldsSeq(phrase) {
-			steps = appendSteps(steps, field)
-			if len(steps) > 0 && !slices.ContainsFunc(steps[0].stems, func(stem string) bool { return t.starts[stem] != nil }) {
-				return // most phrases end here, with one word read
-			}
-		}
-		if len(steps) == 0 {
-			return
-		}
-		for _, stem := range steps[0].stems {
-			for _, first := range t.starts[stem] {
-				if end, ok := t.follow(steps, int(first)); ok && !yield(Match{int(first), end}) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// step is one word of a phrase, or with no stems a Gap.
-type step struct{ stems []string }
-
-func appendSteps(steps []step, field string) []step {
-	if field == Gap && len(steps) > 0 {
-		return append(steps, step{})
-	}
-	for start, end := range Split(field) {
-		stem := Stem(field[start:end])
-		if last := len(steps) - 1; last >= 0 && start > 0 && field[start-1] == '|' {
-			steps[last].stems = append(steps[last].stems, stem)
-		} else {
-			steps = append(steps, step{[]string{stem}})
-		}
-	}
-	return steps
-}
-
-// follow matches the steps from the word at on, and returns where they end.
-func (t *Text) follow(steps []step, at int) (end int, ok bool) {
-	if len(steps) == 0 {
-		return at, true
-	}
-	if steps[0].stems == nil {
-		for next := at; next <= at+MaxGap && next < len(t.words) && t.words[next].sentence == t.words[at-1].sentence; next++ {
-			if end, ok := t.follow(steps[1:], next); ok {
-				return end, true
-			}
-		}
-		return 0, false
-	}
-	if at >= len(t.words) {
-		return 0, false
-	}
-	if w := &t.words[at]; w.parts > 0 && slices.Contains(steps[0].stems, w.whole) {
-		return t.follow(steps[1:], at+int(w.parts))
-	} else if slices.Contains(steps[0].stems, w.stem) {
-		return t.follow(steps[1:], at+1)
-	}
-	return 0, false
-}
-
-// Phrases yields the phrases of a list that has commas or line ends between them.
-func Phrases(list string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for phrase := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-			if phrase = strings.TrimSpace(phrase); phrase != "" && !yield(phrase) {
-				return
-			}
-		}
-	}
 }

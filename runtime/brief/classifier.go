@@ -3,6 +3,7 @@ package brief
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/shopspring/decimal"
@@ -29,10 +30,27 @@ func ForClassifier(setting Setting, plan *compiler.Plan, call *machine.Call) Bri
 		reasons.Properties[signal.Name] = text("")
 		d.paragraphf("**%s** (weight %s). %s", signal.Name, signal.Weight, signal.Description)
 	}
+	d.list("Anchors: the values that the policy gives each kind of task. Where several fit, a signal takes the highest.", anchors(plan))
 	outputs := object(properties{"signals": values, "reasons": reasons}, "signals")
 	schema := encode(object(properties{"outputs": outputs}, "outputs"))
 	d.closing(call, schema, "")
 	return Brief{d.String(), schema, inputsOf(setting, call)}
+}
+
+// anchors describes the offline rules, but for their phrases: the agent can see what a task is.
+func anchors(plan *compiler.Plan) (list []string) {
+	for _, rule := range plan.Rules {
+		var values []string
+		for _, signal := range plan.Signals {
+			if value, ok := rule.Signals[signal.Name]; ok {
+				values = append(values, signal.Name+" "+value.String())
+			}
+		}
+		if len(values) > 0 {
+			list = append(list, rule.Reason+": "+strings.Join(values, ", "))
+		}
+	}
+	return list
 }
 
 // ReadClassification scores the classifier's answer. The given signals, which

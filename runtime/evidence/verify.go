@@ -143,6 +143,9 @@ func caveats(state *machine.State, run *report.Status) []string {
 			found = append(found, fmt.Sprintf("the panel of %s has one vendor's models only", node.ID))
 		}
 	}
+	if state.Pin.Classification.Estimate {
+		found = append(found, "its signals were estimated from the words of the task")
+	}
 	for _, decision := range run.Decisions {
 		switch node := run.Find(decision.Node); {
 		case decision.Action == machine.Adopted:

@@ -89,6 +89,8 @@ type Classification struct {
 	Signals map[string]json.Number `json:"signals,omitempty"`
 	Reasons map[string]string      `json:"reasons,omitempty"`
 	By      Classifier             `json:"by"`
+	// Estimate is set if a signal comes from the policy's rules.
+	Estimate bool `json:"estimate,omitempty"`
 	// LiftedFrom is the tier that the rest gave, if the task or its work called for a higher one.
 	LiftedFrom    string `json:"lifted_from,omitempty"`
 	LiftedBecause string `json:"lifted_because,omitempty"`
@@ -104,6 +106,7 @@ const (
 	ByOnlyTier Classifier = "only_tier"
 	ByTierFlag Classifier = "tier_flag"
 	BySignals  Classifier = "signals"
+	ByRules    Classifier = "rules"
 	ByAgent    Classifier = "agent"
 )
 
@@ -113,7 +116,7 @@ func Classify(plan *compiler.Plan, signals compiler.Signals, by Classifier) (Cla
 	if err != nil {
 		return Classification{}, err
 	}
-	result := Classification{Tier: tier.Name, Score: json.Number(score.String()), Signals: map[string]json.Number{}, By: by}
+	result := Classification{Tier: tier.Name, Score: json.Number(score.String()), Signals: map[string]json.Number{}, By: by, Estimate: by == ByRules}
 	for name, value := range signals {
 		result.Signals[name] = json.Number(value.String())
 	}

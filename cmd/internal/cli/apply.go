@@ -79,6 +79,9 @@ func (a *app) proposeToApply(ctx context.Context, w *workplace, opts *applicatio
 		return p, nil
 	}
 	p, err := a.propose(ctx, &opts.request, args)
+	if err == nil {
+		err = p.estimateUnless(true)
+	}
 	switch {
 	case err != nil:
 		return nil, err

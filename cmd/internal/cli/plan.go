@@ -22,10 +22,13 @@ func (a *app) planCommand() *cobra.Command {
 		Use:   "plan [TASK]",
 		Short: "Show what a run would do, for free and offline",
 		Example: "  conductor plan\n  conductor plan --tier minor\n" +
-			"  conductor plan 'Add a login page' --signal scope=2,type=3,risk=4,ambiguity=2,intent_sensitivity=4 --out login.plan",
+			"  conductor plan 'Add a login page' --signal scope=2 --out login.plan",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := a.propose(cmd.Context(), &req, args)
 			if err != nil {
+				return err
+			}
+			if err := p.estimateUnless(ask); err != nil {
 				return err
 			}
 			if err := a.completePlan(cmd.Context(), p, ask, out); err != nil {
@@ -92,6 +95,8 @@ func (a *app) showPlan(p *proposal, out string) error {
 	switch open := p.Pin.Task != "" && p.Classification == nil; {
 	case out != "":
 		a.out.Textf("\nSaved. To run exactly this plan: conductor apply %s", view.Word(out))
+	case p.Classification != nil && p.Classification.Estimate && p.Policy.Plan.Classifier != nil:
+		a.out.Textf("\nThe tier is an estimate. The classifier agent picks it when you apply; to see that now, use --ask, which costs a model call.")
 	case open && p.Policy.Plan.Classifier != nil:
 		a.out.Textf("\nThe classifier agent picks the tier when you apply. To see it now, use --ask, which costs a model call; --tier and --signal are free.")
 	case open:

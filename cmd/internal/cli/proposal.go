@@ -180,12 +180,7 @@ func (a *app) consult(ctx context.Context, draft *local.Draft, p *proposal) erro
 		p.classify(p.Classification) // the task has new words
 		return nil
 	}
-	a.progressf("Asking %s for the task's tier…", plan.Classifier.Name)
-	if err := draft.Classify(ctx, p.given, p.earlyBudget()); err != nil {
-		return err
-	}
-	p.classify(&p.Pin.Classification)
-	return nil
+	return a.askClassifier(ctx, draft, p)
 }
 
 func (a *app) progressf(format string, args ...any) {

@@ -30,16 +30,24 @@ type request struct {
 	caps
 }
 
-func (r *request) registerTask(flags *pflag.FlagSet) {
+func (r *request) registerSource(flags *pflag.FlagSet) {
 	flags.StringVar(&r.taskFile, "task-file", "", "read the task from `FILE`, or from stdin for -")
 	flags.StringVar(&r.issue, "issue", "", "take the task from the issue `REF`: a URL, a key such as ENG-123, or a number")
+}
+
+func (r *request) registerSignals(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&r.signals, "signal", nil, "give a signal, as `NAME=VALUE` (repeatable)")
+}
+
+func (r *request) registerTask(flags *pflag.FlagSet) {
+	r.registerSource(flags)
 	flags.StringArrayVar(&r.answers, "answer", nil, "answer one of the shaper's questions with `TEXT` (repeatable)")
 }
 
 func (r *request) register(flags *pflag.FlagSet) {
 	r.registerTask(flags)
 	flags.StringVar(&r.tier, "tier", "", "use the tier `NAME`")
-	flags.StringSliceVar(&r.signals, "signal", nil, "give a signal, as `NAME=VALUE` (repeatable)")
+	r.registerSignals(flags)
 	registerFixBase(flags, &r.fixBase)
 	r.caps.register(flags)
 }

@@ -20,8 +20,9 @@ func (p *Printer) Plan(proposal Proposal) {
 		p.line(bold("The task, as it was shaped"))
 		p.block("  ", plain(proposal.Pin.Task))
 	}
-	if proposal.Classification != nil {
-		p.classification(proposal.Policy.Plan, proposal.Classification)
+	if c := proposal.Classification; c != nil && len(c.Signals) > 0 {
+		p.line()
+		p.signals(proposal.Policy.Plan, c)
 	}
 	if c := proposal.Classification; c != nil && c.LiftedFrom != "" {
 		p.line()
@@ -106,28 +107,7 @@ func (p Proposal) result(route project.Route) string {
 	return "the branch " + cmp.Or(p.Branch, "conductor/RUN/NAME")
 }
 
-func (p *Printer) classification(plan *compiler.Plan, c *machine.Classification) {
-	if len(c.Signals) == 0 {
-		return
-	}
-	source := "as given"
-	if c.By == machine.ByAgent {
-		source = "from " + plan.Classifier.Name + when(plan.Classifier.Executor.Scripted, " (scripted)")
-	}
-	p.line()
-	p.line(bold("Signals "), faint(source))
-	var rows [][]span
-	for _, signal := range plan.Signals {
-		rows = append(rows, []span{plain(signal.Name), plain(fmt.Sprintf("%s × %s", c.Signals[signal.Name], signal.Weight)), faint(excerpt(c.Reasons[signal.Name], 120))})
-	}
-	outcome := fmt.Sprintf("%s → %s", c.Score, c.Tier)
-	if c.By == machine.ByTierFlag {
-		outcome = fmt.Sprintf("%s, but --tier says %s", c.Score, c.Tier)
-	}
-	p.table("  ", append(rows, []span{bold("score"), bold(outcome)}))
-}
-
-func (p *Printer) tier(tier *compiler.Tier, plan *compiler.Plan, allowed machine.Budget) {
+func (p *Printer) tierHeading(tier *compiler.Tier, plan *compiler.Plan) {
 	band := ""
 	if tier.MaxScore != nil {
 		band = "scores up to " + tier.MaxScore.String()
@@ -138,6 +118,10 @@ func (p *Printer) tier(tier *compiler.Tier, plan *compiler.Plan, allowed machine
 	if tier.Description != "" {
 		p.block("", faint(tier.Description))
 	}
+}
+
+func (p *Printer) tier(tier *compiler.Tier, plan *compiler.Plan, allowed machine.Budget) {
+	p.tierHeading(tier, plan)
 	p.line()
 	p.table("  ", nodeRows(tier.Nodes, ""))
 	p.line()

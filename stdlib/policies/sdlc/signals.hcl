@@ -70,10 +70,6 @@ signal "intent_sensitivity" {
   EOT
 }
 
-classifier {
-  agent = agent.classifier
-}
-
 agent "classifier" {
   description = "Scores a task on the five signals."
   model       = "sonnet"
