@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/conductor/conductor/compiler"
@@ -27,6 +28,7 @@ func (p *Printer) Classification(proposal Proposal) {
 		p.line()
 	}
 	p.tierHeading(tier, plan)
+	p.lift(c)
 	switch {
 	case c.By == machine.ByOnlyTier:
 		p.Textf("\nThis is the policy's only tier.")
@@ -35,6 +37,13 @@ func (p *Printer) Classification(proposal Proposal) {
 	case c.Estimate:
 		p.Textf("\nThis is an estimate from the words of the task, and no code was read. Correct a value with --signal NAME=VALUE%s.",
 			when(plan.Classifier != nil, ", or ask the classifier agent with --ask"))
+	}
+}
+
+func (p *Printer) lift(c *machine.Classification) {
+	if c != nil && c.LiftedFrom != "" {
+		p.line()
+		p.Warnf("The tier is %s%s.", c.Tier, lifted(c.LiftedFrom, c.LiftedBecause))
 	}
 }
 
@@ -54,9 +63,10 @@ func (p *Printer) signals(plan *compiler.Plan, c *machine.Classification) {
 		}
 		rows = append(rows, []span{plain(signal.Name), plain(fmt.Sprintf("%s × %s", c.Signals[signal.Name], signal.Weight)), faint(excerpt(reason, 160))})
 	}
-	outcome := fmt.Sprintf("%s → %s", c.Score, c.Tier)
+	chosen := cmp.Or(c.LiftedFrom, c.Tier)
+	outcome := fmt.Sprintf("%s → %s", c.Score, chosen)
 	if c.By == machine.ByTierFlag {
-		outcome = fmt.Sprintf("%s, but --tier says %s", c.Score, c.Tier)
+		outcome = fmt.Sprintf("%s, but --tier says %s", c.Score, chosen)
 	}
 	p.table("  ", append(rows, []span{bold("score"), bold(outcome)}))
 }

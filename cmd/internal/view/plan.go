@@ -24,10 +24,7 @@ func (p *Printer) Plan(proposal Proposal) {
 		p.line()
 		p.signals(proposal.Policy.Plan, c)
 	}
-	if c := proposal.Classification; c != nil && c.LiftedFrom != "" {
-		p.line()
-		p.Warnf("The tier is %s%s.", c.Tier, lifted(c.LiftedFrom, c.LiftedBecause))
-	}
+	p.lift(proposal.Classification)
 	tiers := proposal.Tiers()
 	for _, tier := range tiers {
 		p.line()
