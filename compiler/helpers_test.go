@@ -41,6 +41,8 @@ var catalog = compiler.Catalog{
 			{Name: "strict", Type: lang.Bool},
 		}},
 		{Kind: "tidy"},
+		{Kind: "list", Step: true, Output: cty.List(cty.String), Settings: []lang.AttrSchema{{Name: "under", Type: lang.String, Required: true, RunTime: true}}},
+		{Kind: "sweep", Step: true},
 	},
 }
 

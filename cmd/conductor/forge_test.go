@@ -49,7 +49,7 @@ executor "default" {
 	h.pullRequests(0)
 	u.conductor(0, "approve")
 	pull := h.only()
-	contains(t, pull.Body, "| verify | blocking | pass |", "1 of 1 complete", "**REQ-001** The service greets a visitor | complete | `docs/sdlc/specs/REQ-001-greeting.md` |", "`example.com/service.TestGreet`", "approved by", "tier major", "**scripted**")
+	contains(t, pull.Body, "| verify | blocking | pass |", "**build REQ-001-greeting:** Greet a visitor", "1 of 1 complete", "**REQ-001** The service greets a visitor | complete | `docs/sdlc/specs/REQ-001-greeting.md` |", "`example.com/service.TestGreet`", "approved by", "tier major", "**scripted**")
 	contains(t, reviewOf(t, pull), "CLEAN")
 }
 

@@ -148,3 +148,16 @@ func (s *State) arriveAtPrepare(line *Line) {
 		s.complete(line.prepare)
 	}
 }
+
+// WithCombinedItems puts after each combined fan-out the nodes of its items.
+func WithCombinedItems(nodes []*Node) (all []*Node) {
+	for _, node := range nodes {
+		all = append(all, node)
+		for _, item := range node.Items {
+			if !node.Each.Separate {
+				all = append(all, item.Nodes...)
+			}
+		}
+	}
+	return all
+}

@@ -240,7 +240,7 @@ func (s *State) call(node *Node) (*Call, error) {
 		if call.Member = node.Member; node.gate != nil { // members do not see each other's findings
 			call.Findings = gate.ballots[node.Member].findings
 		}
-		for _, step := range node.line.Nodes[:node.Index] {
+		for _, step := range WithCombinedItems(node.line.Nodes[:node.Index]) {
 			if step.Kind == compiler.StepNode && step.Agent != nil {
 				call.Reports = append(call.Reports, Report{step.ID, step.Summary, step.NotApplicable, step.NoChange})
 			}

@@ -75,9 +75,12 @@ func (s *State) restart(l *Line) {
 }
 
 // shelve keeps the work of an item whose list is to be made again, in case the new
-// list has the same item.
+// list has the same item. Work that a squash on the run's branch holds is not kept
+// twice, since git would find a conflict between the two.
 func (s *State) shelve(l *Line) {
-	if s.close(l); l.carried != nil {
+	s.close(l)
+	squashed := s.Repo.Squash && !l.Fanout.Each.Separate && !slices.ContainsFunc(l.carried, s.floor.lacks)
+	if l.carried != nil && !squashed {
 		s.shelved[l.identity()] = l.carried
 	}
 }

@@ -100,3 +100,6 @@ func (s *State) Requirements() (requirements []runtime.Requirement) {
 	}
 	return requirements
 }
+
+// TracesRequirements reports whether the node is a step that has done so.
+func (n *Node) TracesRequirements() bool { return n.tracedAt > 0 }

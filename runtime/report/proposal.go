@@ -92,13 +92,18 @@ func descriptionOf(item *compiler.Item) string {
 // changes lists every answer of the writers, since the summary of a fix tells only of that fix.
 func (m *markdown) changes(line *machine.Line) {
 	var list []string
-	for _, node := range line.Nodes {
+	for _, node := range machine.WithCombinedItems(line.Nodes) {
 		for i, round := range node.Rounds {
-			if node.Writes == nil || round.Summary == "" || i == 0 && round.Commit == "" {
+			if node.Writes == nil || round.Summary == "" || i == 0 && round.Commit == "" || node.TracesRequirements() {
 				continue
 			}
 			label := text(bareName(node))
-			if i > 0 {
+			if item := node.Line().Item; node.Line() != line {
+				label += " " + text(item.Key)
+			}
+			if node.FixOnly {
+				label += fmt.Sprintf(", fix %d", i+1)
+			} else if i > 0 {
 				label += fmt.Sprintf(", fix %d", i)
 			}
 			if round.Commit == "" {

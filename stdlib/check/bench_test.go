@@ -114,6 +114,14 @@ type settings map[string]any
 
 func (r *repo) try(kindName string, given settings) (runtime.CheckReport, error) {
 	r.t.Helper()
+	report, err := r.runKind(kindName, given)
+	r.must(r.CheckOut(r.t.Context(), r.head))
+	return report, err
+}
+
+// runKind leaves the worktree as the check or step left it.
+func (r *repo) runKind(kindName string, given settings) (runtime.CheckReport, error) {
+	r.t.Helper()
 	kinds := check.Kinds()
 	kind := kinds[slices.IndexFunc(kinds, func(k runtime.CheckKind) bool { return k.Schema.Kind == kindName })]
 	values := map[string]cty.Value{}
@@ -123,11 +131,10 @@ func (r *repo) try(kindName string, given settings) (runtime.CheckReport, error)
 		values[attr.Name] = value
 	}
 	r.runs = 0
-	report, err := kind.Run(r.t.Context(), runtime.CheckRequest{
+	return kind.Run(r.t.Context(), runtime.CheckRequest{
 		Settings: cty.ObjectVal(values), Base: r.base, Head: r.head, Test: r.test, TestReport: r.testReport, Bench: r,
+		RunBase: r.base, ContextWindows: map[string]int{"builder": 1000},
 	})
-	r.must(r.CheckOut(r.t.Context(), r.head))
-	return report, err
 }
 
 // expect runs a check, which must give one failing finding for each wanted text

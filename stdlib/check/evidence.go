@@ -37,14 +37,9 @@ type evidence struct {
 // trace derives the tracker. Spec and tests are as in evidence.
 func (d *dossier) trace(ctx context.Context, spec string, tests *outcome) (all []traced, err error) {
 	e := evidence{spec: spec, tests: tests}
-	now, _ := d.tracker() // a broken one makes no claims
-	handedOver := d.before
-	if d.Base != d.RunBase {
-		if handedOver, err = d.trackerAt(ctx, d.Base); err != nil {
-			return nil, err
-		}
+	if e.claims, err = d.versions(ctx); err != nil {
+		return nil, err
 	}
-	e.claims = []map[string]brd.Entry{now, handedOver, d.before}
 	if e.commits, err = d.codeCommits(ctx, d.RunBase); err != nil {
 		return nil, err
 	}
@@ -65,6 +60,29 @@ func (d *dossier) trace(ctx context.Context, spec string, tests *outcome) (all [
 	e.creditTheRest(all)
 	e.markPlaceholders(all)
 	return all, d.followSquashes(ctx, all)
+}
+
+// versions returns the head's tracker and the base's. If the head's lacks anything,
+// it adds the latest few between them, since an agent may have wiped it out.
+func (d *dossier) versions(ctx context.Context) ([]map[string]brd.Entry, error) {
+	now, _ := d.tracker() // a broken one makes no claims
+	versions := []map[string]brd.Entry{now}
+	if slices.ContainsFunc(d.requirements, func(r brd.Requirement) bool {
+		return !r.Withdrawn && (len(now[r.ID].Tests) == 0 || !now[r.ID].States(r))
+	}) {
+		log, err := d.Bench.Git(ctx, "rev-list", "--max-count=4", "--topo-order", d.RunBase+".."+d.Head, "--", literal(d.path(trackerFile)))
+		if err != nil {
+			return nil, err
+		}
+		for commit := range strings.FieldsSeq(log) {
+			version, err := d.trackerAt(ctx, commit)
+			if err != nil {
+				return nil, err
+			}
+			versions = append(versions, version)
+		}
+	}
+	return append(versions, d.before), nil
 }
 
 // claim returns what was last said of a requirement in its present words. What an
@@ -171,55 +189,4 @@ func (e evidence) markPlaceholders(all []traced) {
 			}
 		}
 	}
-}
-
-// codeCommit is a commit that changed something besides tests and the dossier.
-type codeCommit struct {
-	hash, subject string
-	files         []string
-}
-
-// codeCommits lists those from a commit to the head, the oldest first.
-func (d *dossier) codeCommits(ctx context.Context, since string) (commits []codeCommit, err error) {
-	testFiles, err := testFilesOf(d.Settings.GetAttr("test_files"))
-	if err != nil {
-		return nil, err
-	}
-	log, err := d.Bench.Git(ctx, "log", "--reverse", "--no-merges", "--no-renames", "--no-show-signature", "-z", "--name-only", "--format=/%H %s", since+".."+d.Head, "--")
-	for _, field := range splitAtNUL(log) {
-		field = strings.TrimPrefix(field, "\n")
-		if header, ok := strings.CutPrefix(field, "/"); ok { // no path starts with a slash
-			hash, subject, _ := strings.Cut(header, " ")
-			commits = append(commits, codeCommit{hash: hash, subject: subject})
-		} else if last := len(commits) - 1; last >= 0 && !strings.HasPrefix(field, d.dir+"/") && !testFiles.Match(field) {
-			commits[last].files = append(commits[last].files, field)
-		}
-	}
-	return slices.DeleteFunc(commits, func(c codeCommit) bool { return len(c.files) == 0 }), err
-}
-
-// followSquashes replaces an earlier requirement's commits, if a squash or a rebase
-// has taken them out of history, with the commit that brought their names in.
-func (d *dossier) followSquashes(ctx context.Context, all []traced) error {
-	settled := map[string]string{}
-	for i := range all {
-		t := &all[i]
-		if !t.earlier || len(t.Commits) == 0 {
-			continue
-		}
-		hash := t.Commits[0]
-		if _, known := settled[hash]; !known {
-			if _, err := d.Bench.Git(ctx, "merge-base", "--is-ancestor", "--end-of-options", hash, d.RunBase); err == nil {
-				settled[hash] = hash
-			} else if found, err := d.Bench.Git(ctx, "log", "--reverse", "--no-show-signature", "--format=%H", "-S"+hash, d.RunBase, "--", literal(d.path(trackerFile))); err != nil {
-				return err
-			} else {
-				settled[hash], _, _ = strings.Cut(found, "\n")
-			}
-		}
-		if settled[hash] != hash {
-			t.Commits = strings.Fields(settled[hash])
-		}
-	}
-	return nil
 }

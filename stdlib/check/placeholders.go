@@ -68,27 +68,52 @@ func addedPlaceholders(ctx context.Context, request runtime.CheckRequest, since 
 	if files, err = sources("MTD"); err != nil {
 		return nil, err
 	}
-	inFile, anywhere := map[[2]string]int{}, map[string]int{}
+	var former []placeholder
 	for _, file := range files {
 		text, err := textAt(ctx, request.Bench, since, file)
 		if err != nil {
 			return nil, err
 		}
 		for _, stub := range stubs.Find(file, text) {
-			inFile[[2]string{file, stub.Key}]++
-			anywhere[stub.Key]++
+			former = append(former, placeholder{stub, file})
 		}
 	}
-	found = slices.DeleteFunc(found, func(p placeholder) bool {
-		stayed := inFile[[2]string{p.path, p.Key}] > 0
-		if stayed {
-			inFile[[2]string{p.path, p.Key}]--
-			anywhere[p.Key]--
-		}
-		return stayed
+	for _, place := range []func(placeholder) string{
+		func(p placeholder) string { return p.path + "\n" + p.Function },
+		func(p placeholder) string { return p.Function },
+		func(p placeholder) string { return p.path },
+	} {
+		found, former = unmatched(found, former, place), unmatched(former, found, place)
+	}
+	return withoutAbstractMethods(ctx, request, found), nil
+}
+
+// unmatched returns those of a list that have no like in the same place among the others.
+func unmatched(list, others []placeholder, place func(placeholder) string) []placeholder {
+	type likeness struct {
+		place, text string
+		certain     bool
+	}
+	spare := map[likeness]int{}
+	for _, p := range others {
+		spare[likeness{place(p), p.Text, p.Certain}]++
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(p placeholder) bool {
+		like := likeness{place(p), p.Text, p.Certain}
+		spare[like]--
+		return spare[like] >= 0
 	})
+}
+
+// withoutAbstractMethods drops the methods of classes that some other class extends.
+func withoutAbstractMethods(ctx context.Context, request runtime.CheckRequest, found []placeholder) []placeholder {
+	extended := map[string]bool{"": false}
 	return slices.DeleteFunc(found, func(p placeholder) bool {
-		anywhere[p.Key]--
-		return anywhere[p.Key] >= 0
-	}), nil
+		if _, known := extended[p.Class]; !known {
+			subclass := `(class [[:alnum:]_]+ ?[(<]([^:]*[ ,.:])?|extends ([[:alnum:]_]+\.)*)` + p.Class + `([^[:alnum:]_]|$)`
+			_, err := request.Bench.Git(ctx, "grep", "--quiet", "-I", "-E", "-e", subclass, request.Head, "--")
+			extended[p.Class] = err == nil // git fails if nothing matches
+		}
+		return extended[p.Class]
+	})
 }

@@ -84,6 +84,9 @@ func splitAtNUL(text string) []string {
 }
 
 func (s *suite) checkOut(ctx context.Context, commit string, fromHead ...string) error {
+	if s.command.HeadOnly {
+		return errors.New("cannot compare the tests of two commits in this project: " + setTestReport)
+	}
 	if err := s.bench.CheckOut(ctx, commit, fromHead...); err != nil {
 		return err
 	}

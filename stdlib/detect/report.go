@@ -20,6 +20,9 @@ type Reporting struct {
 	Argv []string
 	// Files must be in that folder first. It maps their names to their text.
 	Files map[string]string
+	// HeadOnly is set if tests share files with the code, so that the two cannot be
+	// taken from different commits.
+	HeadOnly bool
 }
 
 // Report adapts a project's test command, which may be nil. Where that names no
@@ -44,7 +47,7 @@ func adapt(project tree, test []string) (Reporting, bool) {
 	a := adapter{project: project, files: map[string]string{}}
 	script = a.script(script, ".", 0)
 	script = fmt.Sprintf("(\n%s\n) || exit\nif [ -s %s ]; then exit \"$(cat %[2]s)\"; fi", script, exitFile)
-	return Reporting{Argv: append(shell, script), Files: a.files}, a.runners > 0
+	return Reporting{Argv: append(shell, script), Files: a.files, HeadOnly: a.headOnly}, a.runners > 0
 }
 
 func asScript(argv []string) (shell []string, script string) {
@@ -61,9 +64,10 @@ func asScript(argv []string) (shell []string, script string) {
 // adapter rewrites a script. Runners get flags and not variables such as GOFLAGS,
 // which would also reach the programs that the tests start.
 type adapter struct {
-	project tree
-	files   map[string]string
-	runners int
+	project  tree
+	files    map[string]string
+	runners  int
+	headOnly bool
 }
 
 // guards are the commands whose failure means that what follows must not run.
@@ -98,7 +102,7 @@ func (a *adapter) invocation(words []string, dir string, depth int) ([]string, b
 	if onlyMentions(words) {
 		return words, false
 	}
-	for _, adapt := range []func([]string) []string{a.goTest, a.unittest, a.pytest, a.nodeTest, a.jestOrVitest} {
+	for _, adapt := range []func([]string) []string{a.goTest, a.unittest, a.pytest, a.nodeTest, a.jestOrVitest, a.cargoTest} {
 		if adapted := adapt(words); adapted != nil {
 			a.runners++
 			return adapted, true
@@ -132,6 +136,16 @@ func (*adapter) goTest(words []string) []string {
 		return nil
 	}
 	return slices.Insert(slices.Clone(words), afterChangeOfFolder(words, at+1), "-json", "-count=1")
+}
+
+func (a *adapter) cargoTest(words []string) []string {
+	at := findProgram(words, "cargo")
+	if at < 0 || at+1 >= len(words) || words[at+1] != "test" {
+		return nil
+	}
+	a.headOnly = true
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "-q" || word == "--quiet" || word == "--no-fail-fast" })
+	return slices.Insert(words, slices.Index(words, "test")+1, "--no-fail-fast")
 }
 
 // afterChangeOfFolder steps over -C, which Go takes only as the first flag.

@@ -48,7 +48,7 @@ func TestReport(t *testing.T) {
 		{"node with a reporter", nil, shell("node --test --test-reporter=dot"), "=stdout --test-reporter-destination=stdout --test-reporter=dot"},
 		{"script that calls itself", withScripts(`"test": "npm test"`), nil, ""},
 		{"mocha", withScripts(`"test": "mocha"`), nil, ""},
-		{"rust", files{"Cargo.toml": ""}, nil, ""},
+		{"rust", files{"Cargo.toml": ""}, nil, "cargo test --no-fail-fast"},
 		{"nothing", nil, nil, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {

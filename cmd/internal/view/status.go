@@ -149,6 +149,8 @@ func statusRow(node report.Node) []span {
 		outcome = "passed"
 	case node.NotApplicable != "":
 		outcome = "not applicable"
+	case node.Agent != "" && node.Attempts == 0:
+		outcome = "not needed"
 	case node.NoChange:
 		outcome = "no change"
 	}

@@ -20,7 +20,7 @@ artifact "brd" {
 artifact "brd_tracker" {
   description = <<-EOT
     The state of every requirement, as JSON: {"requirements": [ENTRY, ...]}. A requirement is open unless its status is complete or withdrawn. The engine writes this file from the BRD, the specs, the commits and its own test runs. If you may write it, edit only these fields of an entry:
-    tests: the tests that show its acceptance criteria, each as the runner names it: "TestReset" or "auth.TestReset/expired" in Go, "tests/test_auth.py::test_reset" in Python, "test/auth.test.js > reset > refuses an old link" in JavaScript. A file or a describe block is not a test.
+    tests: the tests that show its acceptance criteria, each as the runner names it: "TestReset" or "auth.TestReset/expired" in Go, "tests/test_auth.py::test_reset" in Python, "test/auth.test.js > reset > refuses an old link" in JavaScript, "tests::resets" in Rust. A file or a describe block is not a test.
     is_placeholder: true while any part of it is stubbed or faked.
     notes: departures from the spec, or what blocks it.
   EOT

@@ -36,7 +36,7 @@ func Parse(text string) (requirements []Requirement, problems []Problem) {
 			open, drafts, seen[next.ID] = next, append(drafts, next), true
 			continue
 		}
-		if id := syntax().foreignID.FindString(l.plain); next == nil && id != "" && l.level > 0 && len(IDsIn(l.plain)) < 2 {
+		if id := syntax().foreignID.FindString(l.plain); next == nil && id != "" && (l.level > 0 || strings.HasPrefix(l.text, "**")) && len(IDsIn(l.plain[len(id):])) == 0 {
 			problems = append(problems, Problem{l.number, fmt.Sprintf("%s looks like a requirement, but would not be tracked. Give it the next free id of the form REQ-001.", id)})
 			open = nil
 		}

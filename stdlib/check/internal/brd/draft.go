@@ -38,8 +38,8 @@ func (d *draft) weight() int { return 2*min(1, len(d.criteria)) + min(1, d.start
 // holds reports whether a line that starts with an id is only a part of this requirement.
 func (d *draft) holds(l line, known bool) bool {
 	nested := l.level == 0 && d.start.level == 0 && l.indent > d.start.indent
-	listed := l.item && d.start.level > 0 && l.follows && d.part != inDescription
-	return (nested || listed) && (known || d.part == inRemarks)
+	beneath := l.level == 0 && d.start.level > 0 && (l.follows || d.part == inDescription)
+	return (nested || beneath) && (known || d.part == inRemarks)
 }
 
 // take returns false if the line is past the requirement's end.
@@ -53,6 +53,9 @@ func (d *draft) take(l line) bool {
 	}
 	// A criterion may itself read "Status: 404".
 	listed := d.part == inCriteria && l.item && (len(d.criteria) == 0 || l.follows && l.indent >= d.itemIndent) && !strings.HasPrefix(l.text, "**")
+	if name == "category" || name == "priority" || name == "source" || name == "status" && strings.HasPrefix(strings.ToLower(value), "withdrawn") {
+		listed = listed && l.indent > d.itemIndent
+	}
 	switch {
 	case isCriteriaLabel(name):
 		d.enter(inCriteria, value)

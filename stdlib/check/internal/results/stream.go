@@ -16,7 +16,7 @@ const (
 )
 
 // Stream reads a test command's output as it is written, taking results from the
-// lines that are `go test -json`. Its memory grows with the number of tests, and
+// lines that are `go test -json` or Cargo's. Its memory grows with the number of tests, and
 // not with what they print.
 type Stream struct {
 	run      *Run
@@ -25,6 +25,7 @@ type Stream struct {
 	other    excerpt
 	packages map[string]*goPackage
 	builds   map[string]*excerpt
+	cargo    cargoTarget
 }
 
 type goEvent struct {
@@ -75,6 +76,7 @@ func (s *Stream) endLine() {
 	}
 	text := string(line)
 	s.other.add(text)
+	s.cargoLine(text)
 	// pytest writes no report when it cannot import a conftest.py.
 	if file, ok := strings.CutPrefix(text, "ImportError while loading conftest '"); ok {
 		if file = s.project.file(strings.TrimRight(file, "'.\r\n")); file != "" {

@@ -1,9 +1,6 @@
 package stubs
 
-import (
-	"regexp"
-	"strings"
-)
+import "strings"
 
 // statementEnd returns the end of the line, or of the block, in which the brackets
 // opened since at are closed.
@@ -124,24 +121,28 @@ func (s *source) isDeliberate(head, end int) bool {
 	}
 	trailing, _, _ := strings.Cut(after(s.text, end), "\n")
 	words := strings.NewReplacer("@Override", "", "@override", "", "override ", "").Replace(s.text[s.lineStarts[first-1]:end]) + trailing
-	if syntax().deliberate.MatchString(words) {
-		return true
-	}
-	return s.indented && (strings.Contains(words, "overload") || s.inAbstractClass(head))
+	return syntax().deliberate.MatchString(words) || syntax().abstract.MatchString(s.classAround(head))
 }
 
-// inAbstractClass goes by the class's name and bases, and by whether the file extends it.
-func (s *source) inAbstractClass(head int) bool {
+// classAround returns the line that declares a method's class, or "".
+func (s *source) classAround(head int) string {
+	const farthest = 5000 // lines
 	line := s.lineOf(head)
 	indent := indentOf(s.line(s.code, line))
-	for line--; line > 0 && indent > 0; line-- {
-		text := s.line(s.code, line)
-		words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t(:[", r) })
-		if len(words) < 2 || indentOf(text) >= indent || words[0] != "class" && words[0] != "module" {
-			continue
+	for above := line - 1; above > max(0, line-farthest) && indent > 0 && s.informal; above-- {
+		if text := s.line(s.code, above); indentOf(text) < indent && syntax().class.MatchString(text) {
+			return text
 		}
-		extended := regexp.MustCompile(`class \w+ ?[(<][^:\n]*\b` + regexp.QuoteMeta(strings.ToValidUTF8(words[1], "")) + `\b`)
-		return syntax().abstract.MatchString(text) || extended.MatchString(s.code)
 	}
-	return false
+	return ""
+}
+
+// givesReason reports whether an error's message says more than that the code is not
+// written. Then the function refuses on purpose.
+func (s *source) givesReason(start, end int) bool {
+	_, arguments, _ := strings.Cut(s.text[start:end], "(")
+	if quote := strings.IndexAny(s.text[start:end], "\"'`"); quote >= 0 {
+		arguments = s.text[start+quote : end]
+	}
+	return strings.Trim(arguments, "() \t\n") != "" && !syntax().unimplemented.MatchString(arguments) && !syntax().later.MatchString(arguments)
 }

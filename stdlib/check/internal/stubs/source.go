@@ -14,6 +14,8 @@ type dialect struct {
 	long []string
 	// rawBacktick is set where a backslash in backticks is only a backslash.
 	rawBacktick bool
+	// informal is set where a method that only fails may be how a class is abstract.
+	informal bool
 	// lifetimes is set where an apostrophe may stand alone.
 	lifetimes bool
 }
@@ -23,11 +25,11 @@ func dialectOf(file string) (d dialect, known bool) {
 	case ".go":
 		return dialect{long: []string{"`"}, rawBacktick: true}, true
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte":
-		return dialect{long: []string{"`"}}, true
+		return dialect{long: []string{"`"}, informal: true}, true
 	case ".py":
-		return dialect{indented: true, long: []string{`"""`, "'''"}}, true
+		return dialect{indented: true, informal: true, long: []string{`"""`, "'''"}}, true
 	case ".rb":
-		return dialect{indented: true}, true
+		return dialect{indented: true, informal: true}, true
 	case ".rs":
 		return dialect{long: []string{`"`}, lifetimes: true}, true
 	case ".java", ".cs", ".kt", ".swift":
@@ -128,7 +130,7 @@ func (s *source) lineOf(at int) int {
 
 // line returns a line of the text or of the code.
 func (s *source) line(of string, number int) string {
-	line, _, _ := strings.Cut(of[s.lineStarts[number-1]:], "\n")
+	line, _, _ := strings.Cut(after(of, s.lineStarts[number-1]), "\n")
 	return line
 }
 
