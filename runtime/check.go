@@ -21,6 +21,9 @@ type CheckKind struct {
 	// makes the gate inconclusive. What a step leaves in the worktree is committed, as
 	// a command's changes are, and its findings are not read.
 	Run func(ctx context.Context, request CheckRequest) (CheckReport, error)
+	// Regenerates marks a step that rebuilds its files whatever state they are in. A
+	// conflict in one that its `writes` names outright does not wait for a person.
+	Regenerates bool
 	// Needs lists what Run would need from outside conductor, whether it is there or not.
 	// It changes nothing, and may be nil.
 	Needs func(ctx context.Context, request NeedsRequest) ([]Need, error)

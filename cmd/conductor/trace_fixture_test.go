@@ -49,6 +49,7 @@ func newShop(t *testing.T, repoSettings, policy string) shop {
 	t.Helper()
 	return shop{newUser(t, map[string]string{"run-tests.sh": shellTestRunner, "conductor.hcl": `
 import "std/sdlc" {}
+override "variable" "scanner_tiers" { default = [] }
 repo "shop" {
   test        = "sh run-tests.sh"
   test_report = "sh run-tests.sh"
@@ -173,5 +174,5 @@ func (s shop) filesOf(commits []string) string {
 	if len(commits) == 0 {
 		return ""
 	}
-	return strings.Join(strings.Fields(s.sh("git show --format= --name-only "+strings.Join(commits, " ")+" -- src")), " ")
+	return s.sh("git show --format= --name-only " + strings.Join(commits, " ") + " -- src | LC_ALL=C sort | xargs")
 }

@@ -37,10 +37,9 @@ func TestRequirementsAreTracedFromRunToRun(t *testing.T) {
 	if saved := decode[report.Status](t, readFile(t, status.Dir+"/conductor-state.json")); saved.BRDProgress != (report.Progress{Total: 3, Complete: 3}) {
 		t.Errorf("the state file's progress is %+v", saved.BRDProgress)
 	}
-	for step, want := range map[string]string{"step.extract_requirements": "pending", "each.spec[cart].step.record": "implemented"} {
+	for step, want := range map[string]string{"step.extract_requirements": "pending", "each.spec[cart].step.start": "in_progress", "each.spec[cart].step.record": "implemented"} {
 		s.expectEqual("REQ-001 after "+step, s.tracker(status.Find(step).Commit)[0].Status, want)
 	}
-	contains(t, status.Find("each.spec[cart].step.start").Summary, "1 implemented, 1 in_progress, 1 pending")
 
 	_, table, _ := strings.Cut(s.conductor(0, "status").stdout, "Requirements: 3 of 3 complete\n")
 	table, _, _ = strings.Cut(table, "\n\n")

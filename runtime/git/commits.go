@@ -45,6 +45,11 @@ func (e *ConflictError) Error() string {
 // Combine returns a commit that holds all the given ones, merged in their order.
 // It makes no commit for one that another already holds.
 func (r *Repo) Combine(ctx context.Context, revs []machine.Rev, message string) (machine.Rev, error) {
+	return r.CombineDespite(ctx, revs, message, func(string) bool { return false })
+}
+
+// CombineDespite is Combine, but commits the marks of a conflict in a harmless path.
+func (r *Repo) CombineDespite(ctx context.Context, revs []machine.Rev, message string, harmless func(path string) bool) (machine.Rev, error) {
 	args := []string{"merge-base", "--independent"}
 	for _, rev := range revs {
 		args = append(args, rev.Commit)
@@ -64,7 +69,9 @@ func (r *Repo) Combine(ctx context.Context, revs []machine.Rev, message string) 
 		out, err := r.Run(ctx, "-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", combined.Commit, next.Commit)
 		fields := Fields(out)
 		if saidNo(err) && len(fields) > 0 {
-			return machine.Rev{}, &ConflictError{Commit: next.Commit, Paths: fields[1:]}
+			if paths := slices.DeleteFunc(slices.Clone(fields[1:]), harmless); len(paths) > 0 || len(fields) == 1 {
+				return machine.Rev{}, &ConflictError{Commit: next.Commit, Paths: paths}
+			}
 		} else if err != nil {
 			return machine.Rev{}, err
 		}

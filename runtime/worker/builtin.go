@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 
 	"github.com/conductor/conductor/compiler"
@@ -60,6 +61,18 @@ func (w *Worker) builtinStep(ctx context.Context, job machine.Job, tree *workspa
 		result.Outputs[artifact.Name] = w.Secrets.JSON(report.Output)
 	}
 	return nil
+}
+
+// regenerated tells the paths that a built-in step of the job's tier makes afresh.
+func (w *Worker) regenerated(job machine.Job) func(path string) bool {
+	return func(path string) bool {
+		for node := range job.Tier.AllNodes() {
+			if node.Command != nil && node.Command.Builtin != nil && w.Checks[node.Command.Builtin.Kind].Regenerates && slices.Contains(node.Writes.Patterns(), path) {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // workbench implements runtime.Workbench.

@@ -15,7 +15,7 @@ import (
 )
 
 func (w *Worker) combine(ctx context.Context, job machine.Job, result *machine.Result) error {
-	rev, err := w.Repo.Combine(ctx, job.Parents, fmt.Sprintf("Combine the work before %s\n\nConductor-Run: %s\n", job.Node.ID, w.RunID))
+	rev, err := w.Repo.CombineDespite(ctx, job.Parents, fmt.Sprintf("Combine the work before %s\n\nConductor-Run: %s\n", job.Node.ID, w.RunID), w.regenerated(job))
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 		var commits []string
 		for _, parent := range job.Parents {

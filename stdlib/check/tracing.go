@@ -12,7 +12,7 @@ func tracingKinds() []runtime.CheckKind {
 	testFiles := lang.AttrSchema{Name: "test_files", Type: lang.Globs, Doc: "The files that are tests or their fixtures. The default covers the usual layouts."}
 	except := lang.AttrSchema{Name: "except", Type: lang.Globs, Doc: "More files in which placeholders are allowed."}
 	return []runtime.CheckKind{
-		{Run: trackRequirements, Schema: compiler.CheckSchema{
+		{Run: trackRequirements, Regenerates: true, Schema: compiler.CheckSchema{
 			Kind: "track_requirements", Step: true, Output: queueType(),
 			Doc: "Rewrites the tracker from the BRD, the specs and the evidence, and gives the specs to build, in order.",
 			Settings: []lang.AttrSchema{

@@ -123,8 +123,9 @@ workflow "full" {
       depends_on = each.value.after
       fix        = step.architect
 
-      # It writes nothing, and shows the spec's requirements as in progress.
       step "start" {
+        writes = ["${var.docs_dir}/BRD-tracker.json"]
+
         use "track_requirements" {
           dir  = var.docs_dir
           spec = each.value.spec
