@@ -41,9 +41,7 @@ func (s scope) survey(block *lang.Block) Survey {
 	return survey
 }
 
-func isReason(text string) bool {
-	return !slices.Contains([]string{"", "true", "false"}, strings.TrimSpace(text))
-}
+func isReason(text string) bool { return strings.TrimSpace(text) != "" }
 
 // ConstantArgv is Argv for a command that needs nothing of a run, as those of a
 // repository do. It returns nil for a nil command.

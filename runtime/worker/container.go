@@ -44,7 +44,7 @@ func (w *Worker) builtinRunner(job machine.Job, tree *workspace.Tree, site proce
 			return w.containerRunner(job, tree, site, folder)
 		}
 	}
-	if isSetupOrTest(job, command.Argv) {
+	if isSetupOrTest(job, command.Argv) || slices.Contains(command.Env, runtime.ProjectCommand) {
 		return w.containerRunner(job, tree, site)
 	}
 	return site.RunAndSweep

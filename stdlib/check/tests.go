@@ -18,8 +18,11 @@ import (
 	"github.com/conductor/conductor/stdlib/survey/build"
 )
 
-// Tests returns the domain that runs a project's tests.
-func Tests() survey.Domain { return survey.Domain{Name: "tests", Check: checkTests} }
+// Tests returns the domain that runs a project's tests. They wait for the domains that
+// use the build, which a test command may remove or make again.
+func Tests() survey.Domain {
+	return survey.Domain{Name: "tests", After: []string{"routes", "api", "ui"}, Check: checkTests}
+}
 
 // testedPart is a part of a project with its commands.
 type testedPart struct {
@@ -69,7 +72,7 @@ func testedParts(p *survey.Project, parts []build.Part) (tested []testedPart) {
 			return above.Holds(part.Dir) && (!part.Go || p.Has(path.Join(above.Dir, "go.work"))) && (!part.Python || above.Python) &&
 				(!part.Node || above.Node && strings.Contains(above.test[2], "CI=true") && detect.Build(above.FS(p)).Members != "")
 		})
-		if test := detect.Commands(part.FS(p)).Test; test != "" && !covered {
+		if test := detect.Commands(part.FS(p)).Test; test != "" && !covered && (part.Dir == "." || part.Go || part.Node || part.Python) {
 			tested = append(tested, testedPart{Part: part, test: []string{"sh", "-c", test}})
 		}
 	}
@@ -136,7 +139,7 @@ func (part testedPart) runReporting(ctx context.Context, scratch *survey.Project
 }
 
 func (part testedPart) runPlainly(ctx context.Context, scratch *survey.Project) survey.Result {
-	output, err := scratch.Output(ctx, part.Command(part.test...))
+	output, err := scratch.Output(ctx, part.Command(part.test...), runtime.ProjectCommand)
 	command := fmt.Sprintf("`%s`%s", survey.Display(part.test), part.where())
 	switch {
 	case ranNone(output):

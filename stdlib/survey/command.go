@@ -45,7 +45,7 @@ func runInstead(ctx context.Context, p *Project, argv []string) Result {
 	if err != nil {
 		return NotSetUp(err)
 	}
-	output, err := scratch.Output(ctx, argv)
+	output, err := scratch.Output(ctx, argv, runtime.ProjectCommand)
 	switch {
 	case err == nil:
 		return Result{Status: Pass}
@@ -66,4 +66,3 @@ func runInstead(ctx context.Context, p *Project, argv []string) Result {
 func NotSetUp(err error) Result {
 	return Result{Status: NotChecked, Reason: err.Error(), Remedy: "Install the project's packages, or give the repo block a `setup` that works."}
 }
-

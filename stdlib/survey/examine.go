@@ -49,8 +49,18 @@ func Examine(ctx context.Context, p *Project, domains []Domain, ended func(Outco
 	report := Report{Domains: make([]Outcome, len(domains))}
 	var running sync.WaitGroup
 	var telling sync.Mutex
+	done := map[string]chan struct{}{}
+	for _, domain := range domains {
+		done[domain.Name] = make(chan struct{})
+	}
 	for i, domain := range domains {
 		running.Go(func() {
+			defer close(done[domain.Name])
+			for _, name := range domain.After {
+				if other, runs := done[name]; runs {
+					<-other
+				}
+			}
 			report.Domains[i] = examine(ctx, p, domain)
 			if ended != nil {
 				telling.Lock()
@@ -71,7 +81,10 @@ func examine(ctx context.Context, p *Project, domain Domain) Outcome {
 	o := Outcome{Name: domain.Name, Result: check(ctx, p, domain)}
 	o.Took = time.Since(began)
 	tidy := func(text string) string {
-		if p.Redact != nil {
+		if dir := p.scratchDir.Load(); dir != nil {
+			text = strings.ReplaceAll(text, *dir+"/", "")
+		}
+		if text = strings.ReplaceAll(text, p.Dir+"/", ""); p.Redact != nil {
 			text = p.Redact(text)
 		}
 		return strings.TrimSpace(text)

@@ -27,6 +27,7 @@ func (f Folder) copyOf(ctx context.Context, p *Project, listed []string) (*Proje
 		return nil, err
 	}
 	dir := filepath.Join(parent, filepath.Base(f.Dir))
+	p.scratchDir.Store(&dir)
 	installed, err := f.fill(ctx, dir, listed)
 	if err != nil {
 		return nil, fmt.Errorf("the project could not be copied: %w", err)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/conductor/conductor/compiler"
@@ -17,6 +18,8 @@ import (
 // Domain is one subject of a survey, such as links.
 type Domain struct {
 	Name string
+	// After names the domains that must have ended first, if they run at all.
+	After []string
 	// Needs lists the tools that Check would run on this project. It starts no
 	// program, and may be nil.
 	Needs func(*Project) []Tool
@@ -48,8 +51,9 @@ type Project struct {
 	Redact func(string) string
 
 	// copy is nil where Dir may be written to.
-	copy   func(context.Context) (*Project, error)
-	shared shared
+	copy       func(context.Context) (*Project, error)
+	scratchDir atomic.Pointer[string]
+	shared     shared
 	// agentsSince is when agents could first have changed a tool on PATH, if at all.
 	agentsSince time.Time
 }

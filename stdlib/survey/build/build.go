@@ -98,7 +98,7 @@ func runScript(ctx context.Context, p *survey.Project, part Part) survey.Result 
 	if build.Command == "" {
 		build.Command = build.Members
 	}
-	output, err := scratch.Output(ctx, part.Command("sh", "-c", build.Command), "NEXT_TELEMETRY_DISABLED=1", "DO_NOT_TRACK=1")
+	output, err := scratch.Output(ctx, part.Command("sh", "-c", build.Command), runtime.ProjectCommand, "NEXT_TELEMETRY_DISABLED=1", "DO_NOT_TRACK=1")
 	return judge(scratch, path.Join(part.Dir, "package.json"), build.Command, output, err)
 }
 
@@ -108,9 +108,9 @@ func buildGo(ctx context.Context, p *survey.Project, part Part) survey.Result {
 		return survey.NotSetUp(err)
 	}
 	argv := part.Command("go", "build", "-buildvcs=false", "-o", os.DevNull, "./...")
-	output, err := scratch.Output(ctx, argv)
+	output, err := scratch.Output(ctx, argv, runtime.ProjectCommand)
 	if strings.Contains(output, "listed in go.work") {
-		output, err = scratch.Output(ctx, argv, "GOWORK=off")
+		output, err = scratch.Output(ctx, argv, runtime.ProjectCommand, "GOWORK=off")
 	}
 	if strings.Contains(output, "matched no packages") { // a module that only pins tools
 		return survey.Result{Status: survey.NotApplicable}

@@ -1,3 +1,4 @@
+import ast
 import json
 import re
 import sys
@@ -11,7 +12,7 @@ findings = []
 for path in request["files"]:
     try:
         with open(path, "rb") as file:
-            compile(file.read(), path, "exec", dont_inherit=True)
+            compile(file.read(), path, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     except (SyntaxError, ValueError) as error:
         # A project that names no version may be written for a newer one.
         doubtful = not request["minor"] and sys.version_info < (3, 14) and NEWER.search(getattr(error, "text", None) or "")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/detect"
 	"github.com/conductor/conductor/stdlib/survey"
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
@@ -46,7 +47,9 @@ func Parts(ctx context.Context, p *survey.Project, domain string) ([]Part, error
 	}
 	var parts []Part
 	for dir, part := range byDir {
-		part.Dir = dir
+		if part.Dir = dir; part.Node && part.isPayload(p) {
+			part.Node = false
+		}
 		parts = append(parts, part)
 	}
 	slices.SortFunc(parts, func(a, b Part) int { return strings.Compare(a.prefix(), b.prefix()) })
@@ -56,6 +59,14 @@ func Parts(ctx context.Context, p *survey.Project, domain string) ([]Part, error
 // isProduct also rules out the templates from which a program makes projects.
 func isProduct(file *source.File) bool {
 	return file.Role == source.Product && !strings.Contains(file.Dir, "template") && !strings.HasPrefix(file.Dir, "_")
+}
+
+// isPayload reports whether a package.json is only a file that the root's build handles:
+// no workspace has it, and nobody has installed from it.
+func (part Part) isPayload(p *survey.Project) bool {
+	root := detect.Build(p.FS)
+	return part.Dir != "." && root.Command != "" && root.Members == "" && !slices.ContainsFunc(
+		[]string{"package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"}, func(lock string) bool { return p.Has(path.Join(part.Dir, lock)) })
 }
 
 func (part Part) prefix() string { return strings.TrimPrefix(part.Dir+"/", "./") }
@@ -81,7 +92,7 @@ func (part Part) SetUp(ctx context.Context, scratch *survey.Project) error {
 		if part.Dir == "." || setup == "" || part.installed(scratch) {
 			return "", nil
 		}
-		output, err := scratch.Output(ctx, part.Command("sh", "-c", setup))
+		output, err := scratch.Output(ctx, part.Command("sh", "-c", setup), runtime.ProjectCommand)
 		if err != nil {
 			err = fmt.Errorf("the set-up `%s` failed in %s: %w\n%s", setup, part.Dir, err, survey.LastLines(output))
 		}

@@ -67,4 +67,6 @@ func (c *checker) report(severity runtime.Severity, file *source.File, line int,
 	c.findings = append(c.findings, runtime.Finding{Severity: severity, Path: file.Path, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
-func (c *checker) mayExist(name string) bool { return c.tree.Has(name) || c.tree.Unknowable(name) || c.tree.Unknowable(name+"/x") }
+func (c *checker) mayExist(name string) bool {
+	return c.tree.Has(name) || c.tree.Unknowable(name) || c.tree.Unknowable(name+"/x")
+}

@@ -1,10 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -24,7 +24,11 @@ func withBrowser(ctx context.Context, p *survey.Project, host string, use func(c
 	if err != nil {
 		return err
 	}
-	folder, err := os.MkdirTemp("", "conductor-ui-")
+	parent := os.TempDir()
+	if len(parent) > 30 { // Chromium makes a socket in there, whose path can have about 100 bytes
+		parent = "/tmp"
+	}
+	folder, err := os.MkdirTemp(parent, "conductor-ui-")
 	if err != nil {
 		return err
 	}
@@ -48,7 +52,7 @@ func withBrowser(ctx context.Context, p *survey.Project, host string, use func(c
 		argv := append([]string{"sh", "-c", `exec "$@" 3<"$0/in" 4>"$0/out"`, folder, program}, browserFlags(folder, deadEnd, host)...)
 		printed := &process.Tail{Limit: 1000}
 		err := p.Run(running, argv, []string{"XDG_CONFIG_HOME=" + folder, "XDG_CACHE_HOME=" + folder, "TMPDIR=" + folder}, printed, printed)
-		cancel(fmt.Errorf("the browser ended: %w\n%s", errors.Join(err, io.EOF), printed))
+		cancel(fmt.Errorf("the browser ended: %w\n%s", cmp.Or(err, errors.New("exit status 0")), printed))
 	}()
 	late := time.AfterFunc(time.Minute, func() { cancel(errors.New("the browser did not start within a minute")) })
 	allocator, release := chromedp.NewAllocatorContext(running, pipes)

@@ -44,9 +44,10 @@ type notation struct {
 	listens          *regexp.Regexp
 }
 
+// expressions reads ROUTE as a quoted path, and VERB as a method.
 func expressions(texts ...string) (compiled []*regexp.Regexp) {
 	for _, text := range texts {
-		text = strings.NewReplacer("PATH", "[\"'`](/[^\"'`\\s]*)[\"'`]", "VERB", "get|post|put|patch|delete").Replace(text)
+		text = strings.NewReplacer("ROUTE", "[\"'`](/[^\"'`\\s]*)[\"'`]", "VERB", "get|post|put|patch|delete").Replace(text)
 		compiled = append(compiled, regexp.MustCompile(text))
 	}
 	return compiled
@@ -56,23 +57,23 @@ var notations = sync.OnceValue(func() map[source.Language]notation {
 	return map[source.Language]notation{
 		source.Go: {
 			mentions: []string{`"net/http"`, "gin-gonic", "labstack/echo", "gofiber", "go-chi", "gorilla/mux", "httprouter"},
-			routes: expressions(`\.Handle(?:Func)?\(\s*"(?:([A-Z]+) +)?(/[^"\s]*)"`, `\.((?i:VERB|any))\(\s*PATH\s*,`,
+			routes: expressions(`\.Handle(?:Func)?\(\s*"(?:([A-Z]+) +)?(/[^"\s]*)"`, `\.((?i:VERB|any))\(\s*ROUTE\s*,`,
 				`(?:URL\.Path ==|case) ()"(/[\w/.-]*)"\s*[:{&]`),
-			prefixes: expressions(`\.(?:Group|Route|Mount|PathPrefix|StripPrefix)\(\s*PATH`),
+			prefixes: expressions(`\.(?:Group|Route|Mount|PathPrefix|StripPrefix)\(\s*ROUTE`),
 			listens:  regexp.MustCompile(`\.ListenAndServe|\.Serve\(|\.(?:Run|Start|Listen)\((?:\)|":|\w*(?i:addr|port)|fmt\.)`),
 		},
 		source.Script: {
 			mentions: []string{"express", "fastify", "Fastify", "koa", "hono", "createServer", "Router(", "outer.", "app.", ".serve("},
-			routes: expressions(`\b(?:app|server|fastify|\w*[rR]out\w+|r)\s*\.(VERB|all|route)(?:<.*>)?\(\s*PATH\s*[,)]`,
-				`(?:(?:\burl|pathname) ===?|case) ()PATH`),
-			prefixes: expressions(`\.(?:use|route|basePath)\(\s*PATH\s*[,)]`, `\bprefix: *PATH`),
+			routes: expressions(`\b(?:app|server|fastify|\w*[rR]out\w+|r)\s*\.(VERB|all|route)(?:<.*>)?\(\s*ROUTE\s*[,)]`,
+				`(?:(?:\burl|pathname) ===?|case) ()ROUTE`),
+			prefixes: expressions(`\.(?:use|route|basePath)\(\s*ROUTE\s*[,)]`, `\bprefix: *ROUTE`),
 			listens:  regexp.MustCompile(`\.listen\(|\b(?:Bun|Deno)\.serve\(`),
 		},
 		source.Python: {
 			mentions: []string{".route(", "@app.", "outer.", "flask", "fastapi", "FastAPI", "urlpatterns", "sgi_application", "http.server", "wsgiref", "aiohttp", "starlette"},
-			routes: expressions(`@\w+\.(VERB|route|api_route)\(\s*PATH`, `\bpath\(\s*()["']([^"'\s]*)["']\s*,\s*[^i\s]`, `\bpath\(\s*()["']([^"'\s]*)["']\s*,\s*i[^n]`,
-				`\b(?:add_|web\.)(VERB)\(\s*PATH`, `\bRoute\(\s*()PATH`, `(?:path|PATH_INFO["']\]) == ()PATH`),
-			prefixes: expressions(`prefix *= *PATH`, `\bpath\(\s*["']([^"'\s]+)["']\s*,\s*include\(`, `(?:PREFIX|API\w*)(?:: *str)? *= *PATH`),
+			routes: expressions(`@\w+\.(VERB|route|api_route)\(\s*ROUTE`, `\bpath\(\s*()["']([^"'\s]*)["']\s*,\s*[^i\s]`, `\bpath\(\s*()["']([^"'\s]*)["']\s*,\s*i[^n]`,
+				`\b(?:add_|web\.)(VERB)\(\s*ROUTE`, `\bRoute\(\s*()ROUTE`, `(?:path|PATH_INFO["']\]) == ()ROUTE`),
+			prefixes: expressions(`prefix *= *ROUTE`, `\bpath\(\s*["']([^"'\s]+)["']\s*,\s*include\(`, `(?:PREFIX|API\w*)(?:: *str)? *= *ROUTE`),
 			listens:  regexp.MustCompile(`= *(?:\w+\.)?(?:Flask|FastAPI|Starlette|Quart|Sanic|Bottle)\(|\.serve_forever\(|\brun_app\(|= *get_[aw]sgi_application\(`),
 		},
 	}
@@ -81,7 +82,7 @@ var notations = sync.OnceValue(func() map[source.Language]notation {
 func declaredIn(tree *source.Tree, excluded func(string) bool) (d declared) {
 	hasCommand := slices.ContainsFunc(tree.Files, func(f *source.File) bool { return f.Package == "main" && f.Role == source.Product })
 	for _, file := range tree.Files {
-		if file.Role != source.Product || strings.HasPrefix(file.Path, "integration/") || excluded(file.Path) {
+		if !isServed(tree, file) || excluded(file.Path) {
 			continue
 		}
 		extension := path.Ext(file.Path)
@@ -94,6 +95,14 @@ func declaredIn(tree *source.Tree, excluded func(string) bool) (d declared) {
 	slices.Sort(d.prefixes)
 	d.prefixes = slices.Compact(d.prefixes)
 	return d
+}
+
+// isServed rules out the servers that a library keeps in order to try itself.
+func isServed(tree *source.Tree, file *source.File) bool {
+	top, rest, _ := strings.Cut(file.Path, "/")
+	second, _, _ := strings.Cut(rest, "/")
+	isTrial := top == "sandbox" || top == "integration" || top == "integrations" && tree.Has(top+"/"+second+"/package.json")
+	return file.Role == source.Product && !isTrial && !strings.Contains(file.Name(), "mock") && !strings.HasSuffix(file.Package, "test")
 }
 
 func (d *declared) read(file *source.File, n notation, runnable bool) {

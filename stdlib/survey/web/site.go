@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"log"
-	"net/url"
 	"io/fs"
+	"log"
 	"net/http"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -40,7 +40,7 @@ func sitesIn(ctx context.Context, p *survey.Project, tree *source.Tree) (sites [
 				continue
 			}
 			found := site{dir: index.Dir, raw: unbuilt.MatchString(index.Text)}
-			if how := detect.Build(part.FS(p)); how.Command != "" {
+			if how := detect.Build(part.FS(p)); part.Node && how.Command != "" {
 				found.builder, found.raw = &part, found.raw || how.Transpiled && folder != "static"
 			}
 			sites = append(sites, found)

@@ -165,7 +165,9 @@ func (v *visit) crawl(ctx context.Context) {
 func linksIn(page []byte) (links []string) {
 	for tokens := html.NewTokenizer(bytes.NewReader(page)); tokens.Next() != html.ErrorToken; {
 		tag := tokens.Token()
-		acts := func(a html.Attribute) bool { return strings.HasSuffix(a.Key, "-method") || strings.HasSuffix(a.Key, "-confirm") }
+		acts := func(a html.Attribute) bool {
+			return strings.HasSuffix(a.Key, "-method") || strings.HasSuffix(a.Key, "-confirm")
+		}
 		if tag.Data != "a" || slices.ContainsFunc(tag.Attr, acts) {
 			continue
 		}
