@@ -123,9 +123,9 @@ func (e executor) converse(ctx context.Context, request runtime.Request, talk fu
 }
 
 func (s *session) judge(talkErr, runErr error) error {
-	switch {
-	case s.client.forbidden != "":
-		return agentcli.Forbidden(s.client.forbidden)
+	switch _, forbidden := s.client.endTurn(); {
+	case forbidden != "":
+		return agentcli.Forbidden(forbidden)
 	case errors.Is(talkErr, errGone) && runErr != nil:
 		return runErr
 	}

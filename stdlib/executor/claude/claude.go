@@ -37,7 +37,7 @@ func Kind() runtime.ExecutorKind {
 
 // models has context windows alone, since the CLI reports its own cost.
 func models() compiler.Models {
-	const window = 200_000
+	const window = 1_000_000
 	return compiler.Models{"opus": {ContextWindow: window}, "sonnet": {ContextWindow: window}, "haiku": {ContextWindow: window}}
 }
 

@@ -3,6 +3,7 @@ package claude_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -165,5 +166,32 @@ func TestStartedFromInsideClaudeCode(t *testing.T) {
 	claudetest.UseEnv(t, strings.Split(strings.TrimSpace(inherited), "\n"))
 	if inner := r.wantDone(); inner.Session == outer.Session {
 		t.Errorf("both calls are in the session %q", inner.Session)
+	}
+}
+
+func TestTheTableHasTheCLIsContextWindows(t *testing.T) {
+	r := newRig(t, claudetest.InOrder(claudetest.Text("Hello")))
+	for name, model := range claude.Kind().Schema.Models {
+		cmd := exec.Command(r.cli, "--print", "--output-format=json", "--model="+name, "Hello")
+		cmd.Dir = r.worktree
+		out, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		executortest.WantText(t, string(out), fmt.Sprintf(`"contextWindow":%d,`, model.ContextWindow))
+	}
+}
+
+func TestPresentNeedsTheProgramAndALogin(t *testing.T) {
+	bin, home := t.TempDir(), t.TempDir()
+	claudetest.UseEnv(t, []string{"PATH=" + bin, "HOME=" + home, "ANTHROPIC_API_KEY=made-up"})
+	got := []bool{claude.Kind().Present()}
+	executortest.WriteFiles(t, bin, map[string]string{"claude": "#!/bin/sh"})
+	got = append(got, claude.Kind().Present())
+	t.Setenv("ANTHROPIC_API_KEY", "")
+	got = append(got, claude.Kind().Present())
+	executortest.WriteFiles(t, home, map[string]string{".claude.json": `{"oauthAccount":{}}`})
+	if got = append(got, claude.Kind().Present()); !slices.Equal(got, []bool{false, true, false, true}) {
+		t.Errorf("with a key, then the program, then no key, then a keychain login: %v", got)
 	}
 }

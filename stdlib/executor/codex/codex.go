@@ -95,14 +95,11 @@ func (e executor) converse(ctx context.Context, request runtime.Request, loggedI
 
 	// The key goes by message, so the agent's commands do not inherit it.
 	request.Site.Env = agentcli.Without(request.Site.Env, user.unneededKeys()...)
-	stderr := s.standardError(request.ErrorLog)
-	request.ErrorLog = stderr
 	runErr := program.Run(ctx, request, process.Command{
 		Argv:  arguments(e.Command, request.Site.Dir, user, key != ""),
 		Env:   []string{traceVariable(request.Site.Env)},
 		Stdin: stdin.Reader,
 	}, s)
-	stderr.Flush()
 
 	reply, err := s.result(runErr)
 	if err != nil && ctx.Err() != nil {

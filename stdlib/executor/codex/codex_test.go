@@ -34,7 +34,7 @@ func configure(r *executortest.Rig, change func(config string) string) {
 }
 
 func TestTheWorktreesOwnSettingsAreNotLoaded(t *testing.T) {
-	r := newRig(t, modeltest.InOrder(modeltest.Bash(`echo "<$PLANTED$CODEX_API_KEY>"`), executortest.Done()))
+	r := newRig(t, modeltest.InOrder(modeltest.Bash(`echo "<$PLANTED$CODEX_API_KEY> $PATH"`), executortest.Done()))
 	const server = "[mcp_servers.%q]\ncommand = 'touch'\nargs = ['%s/ran']\n"
 	configure(r, func(config string) string {
 		return config + fmt.Sprintf("[projects.%q]\ntrust_level = 'trusted'\n"+server, r.Repo, "the-users", r.Worktree)
@@ -56,7 +56,10 @@ func TestTheWorktreesOwnSettingsAreNotLoaded(t *testing.T) {
 		t.Errorf("the model had the tools %v, and was told:\n%s", last.Tools, last.Body)
 	}
 	executortest.WantText(t, last.Body, "The user's own.")
-	executortest.WantText(t, last.Results, "<>")
+	executortest.WantText(t, last.Results, "<>", os.Getenv("PATH"))
+	if kept := r.Sh(`grep -rl "$CODEX_API_KEY" "$CODEX_HOME" --exclude-dir=skills || true`); kept != "" {
+		t.Errorf("the key was written to %s", kept)
+	}
 	executortest.WantAbsent(t, r.Worktree, "ran")
 	if after := executortest.ReadFile(t, os.Getenv("CODEX_HOME"), "config.toml"); after != before {
 		t.Errorf("the user's settings became:\n%s", after)

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -96,4 +97,30 @@ func TestACLIThatCannotStartSaysWhy(t *testing.T) {
 	r.WantBilling(false, "config.toml")
 	r.Settings["command"] = []string{"no-such-codex"}
 	r.WantBilling(false, "npm install -g @openai/codex")
+}
+
+func TestACLIThatDiesSaysWhyWithoutItsTrace(t *testing.T) {
+	r := newRig(t, modeltest.InOrder(modeltest.Bash("true"), modeltest.Bash("kill -9 $PPID")))
+	reply, err := r.Call()
+	if then, _ := executortest.HandlingOf(err); then != executortest.Retry || strings.Contains(fmt.Sprint(err, r.Request.Log), "codex_otel") {
+		t.Errorf("error %v, log:\n%s", err, r.Request.Log)
+	}
+	r.WantResponses(reply, 1)
+}
+
+func TestCallsAtOnceOnTheBuiltInProvider(t *testing.T) {
+	r := newRig(t, modeltest.InOrder(executortest.Done()))
+	configure(r, strings.NewReplacer(`model_provider = "scripted"`, `openai_base_url = "`+r.Server.URL+`/v1"`).Replace)
+	executor := r.Executor()
+	var calls sync.WaitGroup
+	for range 3 {
+		request := executortest.Request(t)
+		request.Site.Env = r.Request.Site.Env
+		calls.Go(func() {
+			if _, err := executor.Call(t.Context(), request); err != nil {
+				t.Errorf("error %v, log:\n%s", err, request.Log)
+			}
+		})
+	}
+	calls.Wait()
 }

@@ -18,6 +18,8 @@ var fixedSettings = []string{
 	"features.plugins=false", "features.apps=false", "features.goals=false", "agents.enabled=false",
 	// A snapshot holds the environment, and is written to Codex's own folder.
 	"features.shell_snapshot=false",
+	// A login shell would set a PATH of its own, and find other tools than the checks do.
+	"allow_login_shell=false",
 	"features.unbounded_connection_retries=false",
 }
 

@@ -43,8 +43,8 @@ type retries struct {
 	status int
 }
 
-// standardError takes in the trace, and passes the rest to a log.
-func (s *session) standardError(log io.Writer) *program.Lines {
+// FilterErrors takes in the trace, and passes the rest to a log.
+func (s *session) FilterErrors(log io.Writer) *program.Lines {
 	return &program.Lines{Limit: agentcli.MaxEvent, Take: func(line program.Line) {
 		text := colour().ReplaceAllString(string(line.Text), "")
 		if !strings.Contains(text, traceTarget) {

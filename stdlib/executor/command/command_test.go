@@ -174,3 +174,20 @@ func TestQuotedFaultsAreNotFaults(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestUsageIsReportedEvenByAFailure(t *testing.T) {
+	for usage, want := range map[string][]runtime.Usage{
+		`{"input_tokens":3,"output_tokens":0}`:                                       {{Model: "asked", Input: 3}},
+		`[{"model":"a","input_tokens":1,"cached_input_tokens":2,"output_tokens":3}]`: {{Model: "a", Input: 1, CachedInput: 2, Output: 3}},
+		`{"prompt_tokens":3,"completion_tokens":4}`:                                  nil,
+		`{"input_tokens":-1,"output_tokens":4}`:                                      nil,
+		`"lots"`:                                                                     nil,
+	} {
+		request := executortest.Request(t)
+		request.Model = "asked"
+		reply, err := shell(t, `echo '{"usage":`+usage+`}'; exit 1`).Call(t.Context(), request)
+		if diff := cmp.Diff(want, reply.Usage); diff != "" || err == nil {
+			t.Errorf("%s gave the error %v and:\n%s", usage, err, diff)
+		}
+	}
+}

@@ -103,8 +103,8 @@ func errorBody(move modeltest.Move, fields string) string {
 
 func stream(w io.Writer, move modeltest.Move, _ string, serial int) {
 	if move.Action == modeltest.RunsBash {
-		// A login shell would set a PATH of its own, and the default wait is too short for a build.
-		move = modeltest.Tool("exec_command", map[string]any{"cmd": move.Text, "login": false, "yield_time_ms": 30_000})
+		// The default wait is too short for a build.
+		move = modeltest.Tool("exec_command", map[string]any{"cmd": move.Text, "yield_time_ms": 30_000})
 	}
 	item := fmt.Sprintf(`{"type":"message","role":"assistant","id":"msg_%d","content":[{"type":"output_text","text":%s}]}`, serial, modeltest.JSON(move.Text))
 	switch move.Action {

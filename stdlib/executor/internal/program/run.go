@@ -30,6 +30,12 @@ type Output interface {
 	AnsweredAt() (time.Time, bool)
 }
 
+// ErrorFilter is an Output that also reads a program's standard error.
+type ErrorFilter interface {
+	// FilterErrors passes on to rest the lines that are for people.
+	FilterErrors(rest io.Writer) *Lines
+}
+
 // Run runs command at the request's site, with its standard output going to
 // output and its standard error to the request's log. A program that answers
 // and does not exit is ended after a short grace, which is not an error.
@@ -41,7 +47,13 @@ func Run(ctx context.Context, request runtime.Request, command process.Command, 
 
 	stderr := &process.Tail{Limit: stderrKept}
 	command.Stdout, command.Stderr = output, io.MultiWriter(stderr, request.ErrorLog)
+	filtered := &Lines{}
+	if filter, ok := output.(ErrorFilter); ok {
+		filtered = filter.FilterErrors(command.Stderr)
+		command.Stderr = filtered
+	}
 	err := request.Site.Run(runCtx, command)
+	filtered.Flush()
 	switch {
 	case errors.Is(err, errOverstayed):
 		fmt.Fprintf(request.Log, "\nThe program answered and was still running %s later, so it was ended.\n", grace)
