@@ -77,7 +77,7 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 		return runtime.Reply{}, fmt.Errorf("the prompt is over Gemini CLI's limit of %d MiB", maxPrompt>>20)
 	}
 	home, err := makeHome(user, method, request)
-	defer os.RemoveAll(home)
+	defer func() { _ = os.RemoveAll(home) }() // what stays is in the temporary folder
 	if err != nil {
 		return runtime.Reply{}, fmt.Errorf("write Gemini CLI's settings: %w", err)
 	}

@@ -7,12 +7,14 @@ import (
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
-// What scripts are made of.
-type (
-	Script       = modeltest.Script
-	Conversation = modeltest.Conversation
-	Move         = modeltest.Move
-)
+// Script is modeltest's.
+type Script = modeltest.Script
+
+// Conversation is modeltest's.
+type Conversation = modeltest.Conversation
+
+// Move is modeltest's.
+type Move = modeltest.Move
 
 // The moves, and UseEnv, as modeltest has them.
 var (
