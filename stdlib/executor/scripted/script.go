@@ -55,6 +55,8 @@ type answerBlock struct {
 	Verdict       cty.Value `hcl:"verdict,optional"`
 	Findings      cty.Value `hcl:"findings,optional"`
 	Question      cty.Value `hcl:"question,optional"`
+	Decisions cty.Value `hcl:"decisions,optional"`
+	Commands cty.Value `hcl:"commands,optional"`
 
 	CostUSD     float64           `hcl:"cost_usd,optional"`
 	CostRange   hcl.Range         `hcl:"cost_usd,attr_value_range"`
@@ -167,7 +169,7 @@ func (b answerBlock) check(scriptDir string) (turn, hcl.Diagnostics) {
 func (b answerBlock) answer() cty.Value {
 	fields := map[string]cty.Value{
 		"outputs": b.Outputs, "summary": b.Summary, "not_applicable": b.NotApplicable,
-		"verdict": b.Verdict, "findings": b.Findings, "question": b.Question,
+		"verdict": b.Verdict, "findings": b.Findings, "question": b.Question, "decisions": b.Decisions, "commands": b.Commands,
 	}
 	maps.DeleteFunc(fields, func(_ string, value cty.Value) bool { return value.IsNull() })
 	return cty.ObjectVal(fields)
