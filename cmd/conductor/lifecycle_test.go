@@ -91,7 +91,7 @@ func TestAnEmptyFolderBecomesAnApplication(t *testing.T) {
 	status = u.status()
 	var traced []string
 	for _, requirement := range status.Requirements {
-		traced = append(traced, requirement.ID+" "+requirement.Status)
+		traced = append(traced, requirement.ID+" "+string(requirement.Status))
 	}
 	if built := u.sh("git diff --name-only main " + status.Branch + " -- '*.go'"); fmt.Sprint(traced) != "[REQ-001 complete REQ-002 complete]" || built != "goodbye.go\ngoodbye_test.go" {
 		t.Errorf("the second run traced %v and built %q", traced, built)
