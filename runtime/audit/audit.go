@@ -103,7 +103,7 @@ func Verdicts(state *machine.State) (entries []Entry) {
 // entriesOf returns what an event itself says, as opposed to what follows from it.
 func entriesOf(event machine.Event, state *machine.State) []Entry {
 	entry := Entry{Node: event.Node, Work: event.Work, Note: event.Note}
-	node := state.Node(event.Node)
+	node := state.Subject
 	if node != nil {
 		entry.Phase = node.Phase
 	}

@@ -28,7 +28,11 @@ func (s *State) fail(node *Node, failure Failure, now time.Time) {
 	case Limited:
 		s.waitOutLimit(node, failure, now)
 	case Vetoed: // not giveUp: a gate that was not asked has no verdict to override
-		node.wait(ForHook, failure.Message)
+		if node.vetoed = true; node.gate != nil {
+			s.abstain(node, failure.Message)
+		} else {
+			node.wait(ForHook, failure.Message)
+		}
 	case NeedsPerson:
 		s.giveUp(node, ForRepair, failure.Message)
 	default:

@@ -154,6 +154,8 @@ type progress struct {
 	lastFailure string
 	// midAttempt is set between a gate's checks and its judge.
 	midAttempt bool
+	// vetoed says that a hook kept its latest job from being done.
+	vetoed bool
 	// due holds the checks that a gate runs on this turn.
 	due []compiler.Check
 	// held is a result that waits for a person to accept it.

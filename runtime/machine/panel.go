@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/compiler"
@@ -36,6 +37,7 @@ func (s *State) callJudge(gate *Node) {
 	}
 	gate.Status, gate.Wait, gate.Work = Pending, nil, CallJudge
 	for _, seat := range gate.Seats {
+		s.touch(seat)
 		seat.progress = progress{task: task{node: seat}, at: gate.at}
 		if seat.Status = Done; !seat.hasVoted() { // nobody is asked twice about the same work
 			s.enqueue(seat, CallJudge)
@@ -71,10 +73,13 @@ func (s *State) abstain(seat *Node, reason string) {
 }
 
 func (s *State) tallyIfDue(gate *Node) {
-	for _, seat := range gate.Seats {
-		if seat.Status == Pending || seat.Status == Running {
-			return
-		}
+	if slices.ContainsFunc(gate.Seats, func(seat *Node) bool { return seat.Status == Pending || seat.Status == Running }) {
+		return
+	}
+	if at := slices.IndexFunc(gate.Seats, func(seat *Node) bool { return seat.vetoed }); at >= 0 {
+		s.touch(gate)
+		gate.wait(ForHook, gate.Seats[at].lastFailure)
+		return
 	}
 	s.enqueue(gate, Tally)
 }
@@ -104,17 +109,13 @@ func (s *State) tallyEnded(gate *Node, result *Result) {
 		return
 	}
 	gate.Findings, gate.Verdict = append(gate.Findings, result.Findings...), Inconclusive
+	s.noteVerdict(gate)
 	gate.wait(ForVerdict, strings.Join(absent, "\n"))
 }
 
 // Sitting reports whether a member of the gate's panel is at work.
 func (n *Node) Sitting() bool {
-	for _, seat := range n.Seats {
-		if seat.Status == Running {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(n.Seats, func(seat *Node) bool { return seat.Status == Running })
 }
 
 // accounts lists where the cost of a node's call is counted.

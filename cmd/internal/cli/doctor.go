@@ -84,14 +84,20 @@ func (a *app) examineBasics(ctx context.Context) (*patient, []view.Diagnosis) {
 		return &patient{policy: &project.Policy{Plan: &compiler.Plan{}}}, append(checks, diagnose("policy", "", err))
 	}
 	examined := &patient{policy: p.Policy}
-	checks = append(checks, diagnose("policy", cmp.Or(strings.Join(p.Policy.Roots, ", "), p.Policy.Std), checkHasTest(p)))
+	policy := func() view.Diagnosis {
+		return diagnose("policy", cmp.Or(strings.Join(p.Policy.Roots, ", "), p.Policy.Std), checkHasTest(p))
+	}
 	if gitErr != nil || homeErr != nil {
-		return examined, append(checks, view.Diagnosis{ID: "repository", Status: view.Warned, Detail: "not checked, nor is its forge, until the above is mended"})
+		return examined, append(checks, policy(), view.Diagnosis{ID: "repository", Status: view.Warned, Detail: "not checked, nor is its forge, until the above is mended"})
 	}
 	w, err := a.workplace(ctx)
-	if err == nil {
+	if err == nil && p.inEmptyFolder(w) {
+		p.bare = p.founding() != nil
+		return examined, append(checks, policy(), view.Diagnosis{ID: "repository", Status: view.Warned, Detail: "there is none yet, and apply will offer to create it"})
+	} else if err == nil {
 		err = p.locate(ctx, w)
 	}
+	checks = append(checks, policy())
 	if errors.Is(err, git.ErrNoRepository) {
 		err = fmt.Errorf("%w; make one with git init, or name one with --chdir", err)
 	} else if err == nil {

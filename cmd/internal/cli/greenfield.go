@@ -17,17 +17,22 @@ import (
 
 // What lets a run start from nothing: no repository, no code and no test command.
 
-// offerRepository makes one of a folder that has at most a few loose files, such as a
-// task and a policy. Those are not added to it.
-func (a *app) offerRepository(ctx context.Context, w *workplace, p *proposal, autoApprove bool) (*workplace, error) {
+// inEmptyFolder reports whether the run is to work in a folder that is no repository, and
+// has at most a few loose files, such as a task and a policy.
+func (p *proposal) inEmptyFolder(w *workplace) bool {
 	const mostLooseFiles = 8
-	if w.repo != nil || p.Policy.Plan.Repo.Path != "" && p.Policy.DirOf(p.Policy.Plan.Repo) != p.Policy.Enclosing {
-		return w, nil
+	if w.repo != nil || p.Policy.DirOf(p.Policy.Plan.Repo) != p.Policy.Enclosing {
+		return false
 	}
+	entries, err := os.ReadDir(p.Policy.Enclosing)
+	return err == nil && len(entries) <= mostLooseFiles && !slices.ContainsFunc(entries, os.DirEntry.IsDir)
+}
+
+// offerRepository makes one of an empty folder. Its loose files are not added.
+func (a *app) offerRepository(ctx context.Context, w *workplace, p *proposal, autoApprove bool) (*workplace, error) {
 	dir := p.Policy.Enclosing
-	entries, err := os.ReadDir(dir)
-	if err != nil || len(entries) > mostLooseFiles || slices.ContainsFunc(entries, os.DirEntry.IsDir) {
-		return w, err
+	if !p.inEmptyFolder(w) {
+		return w, nil
 	}
 	if !autoApprove && !a.confirm(ctx, dir+" is not a git repository. Create one there?") {
 		return nil, errors.New("a run needs a repository, and none was created; to have one made without being asked, pass --auto-approve")

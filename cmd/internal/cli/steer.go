@@ -77,7 +77,7 @@ func (a *app) adopt(ctx context.Context, session *local.Session) error {
 	if err != nil {
 		return fmt.Errorf("the run's tier cannot change, but %w", err)
 	}
-	if tier.LacksTest && !tier.ProposesCommands {
+	if lacksTest(tier) {
 		return errors.New("the edited policy has no test command")
 	}
 	pin := *state.Pin
