@@ -21,13 +21,14 @@ import (
 	"github.com/conductor/conductor/stdlib/executor/codex/codextest"
 	"github.com/conductor/conductor/stdlib/executor/gemini/geminitest"
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
+	"github.com/conductor/conductor/stdlib/survey"
 )
 
 // homeProject is an application with one page. Given more for it, it has a policy.
 func homeProject(policy string) map[string]string {
 	files := map[string]string{"go.mod": "module example.com/pages\n\ngo 1.24\n", "main.go": pageServer, "home.go": fmt.Sprintf(pageCode, "home"), "home_test.go": fmt.Sprintf(pageTest, "home")}
 	if policy != "" {
-		files["conductor.hcl"] = "import \"std/sdlc\" {}\nrepo \"app\" {\n  start = \"go run .\"\n}\n" + policy
+		files["conductor.hcl"] = "import \"std/sdlc\" {}\nrepo \"app\" {\n  start = \"go run .\"\n  survey {\n    domain \"sast\" { waive = \"Tested elsewhere\" }\n  }\n}\n" + policy
 	}
 	return files
 }
@@ -45,6 +46,17 @@ func (u *user) scriptedBy(parts team) {
 		"out/answers.hcl":                      parts.script(),
 		"home/.config/conductor/conductor.hcl": fmt.Sprintf("executor \"default\" {\n  kind   = \"scripted\"\n  script = %q\n}\n", u.out+"/answers.hcl"),
 	})
+}
+
+// withTool puts a real scanner on the user's PATH.
+func (u *user) withTool(name string) {
+	u.Helper()
+	tools := survey.Tools()
+	path, err := tools[slices.IndexFunc(tools, func(tool survey.Tool) bool { return tool.Name == name })].Find()
+	if err != nil {
+		require(u, name)
+	}
+	u.env = append(u.env, "PATH="+filepath.Dir(path)+":"+os.Getenv("PATH"))
 }
 
 func requireBlockingGatesPassed(t *testing.T, status *report.Status, least int) {
@@ -65,6 +77,7 @@ func requireBlockingGatesPassed(t *testing.T, status *report.Status, least int) 
 func TestAnEmptyFolderBecomesAnApplication(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
+	u.withTool("gosec")
 	must(t, os.RemoveAll(u.dir+"/.git"))
 	u.scriptedBy(pageTeam("hello"))
 	contains(t, u.conductor(1, "apply", "--tier", "major", "Build a site").stderr, "is not a git repository. Create one there?", "none was created")
