@@ -95,6 +95,9 @@ func (w *Worker) gateCommands() []string {
 	var commands []string
 	for _, repo := range w.Plan.Repos {
 		commands = append(commands, repo.Test.String(), repo.TestReport.String())
+		for _, domain := range repo.Survey.Domains {
+			commands = append(commands, strings.Join(domain.Run, " "))
+		}
 	}
 	for _, tier := range w.Plan.Tiers {
 		for node := range tier.AllNodes() {

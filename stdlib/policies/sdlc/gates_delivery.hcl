@@ -100,22 +100,15 @@ gate "completeness" {
   judge       = agent.completeness_validator
   covers      = ["**"]
 
-  check "tests" {
-    run = repo.test
+  # One of the domains runs the tests.
+  check "domains" {
+    use = "completeness"
   }
 
   criteria = [
-    "dependencies: every import resolves to a declared package, and the lock file agrees with the manifest",
-    "dead_code: the change leaves no orphan file, unused function or unreachable branch",
-    "configuration: every setting and environment variable that is read has a default or is documented, and no secret is committed",
-    "links: internal links in changed pages and documents resolve, and added external links answer, where the network allows a check",
-    "assets: every image, font, template and file that the change refers to exists and is tracked",
-    "build: the project builds from its tracked files with no error",
-    "tests: the whole suite passes, and it runs the new tests",
-    "routes: every added or changed route is registered, and answers without a server error",
-    "api: every added or changed operation answers as documented, to a good request and to a bad one",
-    "ui: every added or changed page loads with no console error",
-    "containers: each added or changed image builds, starts and passes its health check",
-    "traceability: ${tier.name == "minor" ? "every acceptance criterion in the analysis is met" : "every requirement in ${var.docs_dir}/BRD-tracker.json is complete or withdrawn, and the specs and tests that it names exist"}",
+    "reach: every added function, route, page and command can be reached by a user, and the suite runs the new tests",
+    "behaviour: every added or changed operation or command does what is documented, with good input and with bad",
+    "documents: the commands, paths, ports and names in changed documentation, CI, deployment and monitoring files exist",
+    "traceability: ${tier.name == "minor" ? "every acceptance criterion in the analysis is met" : "the code and tests that ${var.docs_dir}/BRD-tracker.json names do meet their requirements"}",
   ]
 }
