@@ -110,14 +110,16 @@ func TestSpecsAreSentBack(t *testing.T) {
 	s.expectEqual("the evidence after a rerun", fmt.Sprint(entry.Status, " ", s.filesOf(entry.Commits)), "complete src/cart-store.py src/cart.py src/more.py")
 }
 
-const cartStub = "name = 'cart'\n\ndef total(items):\n    raise NotImplementedError\n"
+const (
+	cartStub = "name = 'cart'\n\ndef total(items):\n    raise NotImplementedError\n"
+	analysis = `answer "step.analyze_codebase" { outputs = { analysis = { summary = "", files = [], conventions = [], acceptance_criteria = [], risks = [] } } }` + "\n"
+)
 
 func TestAStubBlocksTheLowestTier(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, "", "")
 	run := s.apply(3, "trivial",
-		`answer "step.analyze_codebase" { outputs = { analysis = { summary = "", files = [], conventions = [], acceptance_criteria = [], risks = [] } } }`+"\n",
-		writes("step.implement", "src/cart.py", cartStub))
+		analysis, writes("step.implement", "src/cart.py", cartStub))
 	contains(t, run.stdout, "gate.verify is blocked", "src/cart.py:4", "This is a placeholder: raise NotImplementedError")
 }
 
@@ -137,7 +139,7 @@ func TestAStubKeepsARequirementFromCompletion(t *testing.T) {
 	s.expectStatuses("REQ-001 complete", "REQ-002 complete")
 }
 
-// The cart's code is there before its spec is dispatched, as it is after a lift.
+// The cart's code is there before its spec is dispatched.
 func TestTracingOutlastsEditsRerunsAndASquash(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, "squash = true", "")
@@ -175,4 +177,38 @@ executor "default" {
   script = "answers.txt"
 }`})}
 	contains(t, s.apply(1, "standard").stderr, "gate.final_brd_verification of tier standard needs the result of each test: set `test_report`")
+}
+
+func TestCodeFromBeforeALiftIsTraced(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "", `
+override "hard_limits" { auto_lift = true }
+intent {
+  hard_limit "money" {
+    text  = "No wrong totals"
+    paths = ["src/**"]
+  }
+}`)
+	s.apply(0, "trivial", analysis, writes("step.implement", "src/cart.py", "name = 'cart'\n"),
+		writes("step.research", brdPath, cartRequirement), cartDesign, cartTests, writes("step.build"))
+	s.expectStatuses("REQ-001 complete")
+	status := s.status()
+	s.expectEqual("the tier and the commits", status.Tier+" "+s.filesOf(status.Requirements[0].Commits), "standard src/cart.py")
+}
+
+func TestARequirementAddedByHandIsBuiltBeforeDelivery(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "", `
+override "workflow" "full" {
+  phase "completeness" {
+    approval "ship" { message = "Ship it?" }
+  }
+}`)
+	s.apply(3, "standard", writes("step.research", brdPath, cartRequirement), cartDesign, cartTests, builds("cart"),
+		designs("till", "Requirements: REQ-002"),
+		writes("step.implement", "src/till.py", "name = 'till'", "tests/till", "grep -q till src/till.py", trackerPath, claims(`{"id": "REQ-002", "tests": ["till"]}`)))
+	writeFiles(t, s.status().Worktree, map[string]string{brdPath: cartRequirement + requirement("REQ-002", "till")})
+	contains(t, s.conductor(3, "resume").stderr, "REQ-002 has no spec", "REQ-002 has no test")
+	s.conductor(0, "approve")
+	s.expectStatuses("REQ-001 complete", "REQ-002 complete")
 }

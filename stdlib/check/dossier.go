@@ -112,8 +112,8 @@ func (d *dossier) specsOf(r brd.Requirement) []string {
 			}
 		}
 	}
-	before, known := d.before[r.ID]
-	if d.open(r) && (len(fresh) > 0 || known && !before.States(r)) {
+	before := d.before[r.ID]
+	if d.open(r) && (len(fresh) > 0 || before.Outdated(r)) {
 		return fresh
 	}
 	if at := slices.Index(all, before.Spec()); at > 0 {

@@ -90,7 +90,7 @@ func (d *dossier) versions(ctx context.Context) ([]map[string]brd.Entry, error) 
 func (e evidence) claim(r brd.Requirement) (claim brd.Entry) {
 	for _, version := range slices.Backward(e.claims) {
 		entry, found := version[r.ID]
-		if !found || entry.Description != "" && !entry.States(r) {
+		if !found || entry.Outdated(r) {
 			continue
 		}
 		if len(entry.Tests) == 0 {
@@ -130,7 +130,7 @@ func (e evidence) weigh(d *dossier, r brd.Requirement) traced {
 	switch {
 	case r.Withdrawn:
 		t.Status, t.IsPlaceholder = runtime.Withdrawn, false
-	case len(t.passed) > 0 && t.IsPlaceholder:
+	case len(t.passed) > 0 && (t.IsPlaceholder || t.TodoFile == nil && !t.earlier):
 		t.Status = runtime.Tested
 	case len(t.passed) > 0:
 		t.Status = runtime.Complete

@@ -118,7 +118,7 @@ func (d *dossier) specsCover(context.Context) (report runtime.CheckReport, _ err
 		if ids[r.ID] = true; !d.open(r) || len(d.specsOf(r)) > 0 {
 			continue
 		}
-		if old := d.before[r.ID].Spec(); old != "" && !d.before[r.ID].States(r) {
+		if old := d.before[r.ID].Spec(); old != "" && d.before[r.ID].Outdated(r) {
 			note(runtime.High, old, "%s has changed, and its spec has not. Bring the spec up to date, or write a new one.", r.ID)
 		} else {
 			note(runtime.High, d.path(specsFolder+"/"+r.ID+".md"), "%s has no spec: %s\nWrite one, or name it in the \"Requirements:\" line of the spec that meets it.", r.ID, r.Description)

@@ -74,9 +74,13 @@ func TestAChangedRequirementIsOpenAgain(t *testing.T) {
 	r.testReport = []string{"sh", "-c", `echo '<testsuite><testcase name="adds"/></testsuite>' >"$CONDUCTOR_REPORT"`}
 	proving, specs := settings{"dir": "notes", "run_tests": true}, settings{"dir": "notes", "reader": "builder"}
 	r.commit("Build", files{
-		"notes/BRD.md": oneRequirement, "notes/specs/REQ-001.md": "# Adding",
+		"notes/BRD.md":           oneRequirement,
 		"notes/BRD-tracker.json": `{"requirements": [{"id": "REQ-001", "tests": ["adds"]}]}`,
 	})
+	if got := r.track(proving).Requirements[0]; got.Status != runtime.Tested {
+		t.Errorf("with no spec it is %+v", got)
+	}
+	r.commit("Design", files{"notes/specs/REQ-001.md": "# Adding"})
 	r.track(inNotes)
 	r.expect("requirements_proven", inNotes, "does not say of REQ-001 what the evidence shows")
 	r.track(proving)

@@ -75,14 +75,13 @@ func begin(l line) *draft {
 func settle(drafts []*draft) (requirements []Requirement, problems []Problem) {
 	slices.SortStableFunc(drafts, func(a, b *draft) int { return cmp.Or(CompareIDs(a.ID, b.ID), b.weight()-a.weight()) })
 	for _, d := range drafts {
-		if last := len(requirements) - 1; last < 0 || requirements[last].ID != d.ID {
+		switch last := len(requirements) - 1; {
+		case last < 0 || requirements[last].ID != d.ID:
 			requirements = append(requirements, d.finish())
-		} else if len(d.criteria) > 0 {
-			problems = append(problems, Problem{d.Line, fmt.Sprintf("%s is also defined on line %d. Give the newer one the next free id, or change the older one where it stands.", d.ID, requirements[last].Line)})
-		} else if d.Withdrawn {
+		case d.Withdrawn && len(d.criteria) == 0:
 			requirements[last].Withdrawn = true
-		} else if d.start.level > 0 && d.stated {
-			problems = append(problems, Problem{d.Line, fmt.Sprintf("%s is also defined on line %d. Give the newer one the next free id.", d.ID, requirements[last].Line)})
+		case len(d.criteria) > 0, d.start.level > 0 && d.stated:
+			problems = append(problems, Problem{d.Line, fmt.Sprintf("%s is also defined on line %d. Give the newer one the next free id, or change the older one where it stands.", d.ID, requirements[last].Line)})
 		}
 	}
 	for _, r := range requirements {

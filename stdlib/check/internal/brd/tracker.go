@@ -33,6 +33,9 @@ func (e Entry) States(r Requirement) bool {
 	return e.Description == r.Description && slices.Equal(e.Criteria, r.Criteria)
 }
 
+// Outdated reports whether the entry has other words. One that has none is not.
+func (e Entry) Outdated(r Requirement) bool { return e.Description != "" && !e.States(r) }
+
 // Spec returns todo_file, or "" for null.
 func (e Entry) Spec() string {
 	if e.TodoFile == nil {

@@ -45,7 +45,7 @@ var syntax = sync.OnceValue(func() patterns {
 			`|^(your |the )?(implementation|code|logic) goes here\W*$|^your code here|^(\.\.\.|…) ?(the )?(rest of|existing|remaining) (the )?(code|implementation)` +
 			`|^(hard-?coded|stubbed|mocked|faked)( out)? for now`),
 		todo:     regexp.MustCompile(`^(TODO|FIXME|XXX)\b|^(?i:(stub|placeholder)\W*$|not (yet )?implemented( yet)?\W*$)`),
-		idle:     regexp.MustCompile(`^(pass|\.\.\.|(return\b)?(\W|\b(nil|null|None|undefined|[Tt]rue|[Ff]alse|0|Ok)\b)*)$`),
+		idle:     regexp.MustCompile(`^(pass|\.\.\.|(return\b)?(\W|\b(?i:nil|null|none|undefined|true|false|0|ok)\b)*)$`),
 		abstract: regexp.MustCompile(`\bABC|\bProtocol\b|Interface|class (I[A-Z][a-z]|_?(Base|Abstract|Dummy|Null)|\w*(Base|Mixin)\b)|^\s*module\b`),
 		class:    regexp.MustCompile(`^\s*(?:(?:export|default|abstract) )*(?:class|module) (\w+)`),
 		later:    regexp.MustCompile(`(?i)\b(yet|later|soon|pending|todo|for now)\b`),
