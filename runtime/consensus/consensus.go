@@ -39,6 +39,7 @@ func Tally(ballots []runtime.Ballot, seats int) []runtime.Finding {
 func votesOf(ballots []runtime.Ballot) (votes []*vote) {
 	for seat, ballot := range ballots {
 		for _, finding := range ballot.Findings {
+			finding.Unconfirmed = false // that is for the count to say
 			votes = append(votes, readVote(seat, ballot.Member, finding))
 		}
 	}
@@ -81,14 +82,15 @@ func merge(group []*vote, seats int) runtime.Finding {
 	return merged
 }
 
+// byGravity ranks a broken hard limit as high at least, since it fails a gate.
 func byGravity(a, b runtime.Finding) int {
-	if a.Fails() != b.Fails() {
-		if a.Fails() {
-			return -1
+	gravity := func(f runtime.Finding) int {
+		if f.Type == runtime.HardLimitFinding {
+			return min(rank(f.Severity), rank(runtime.High))
 		}
-		return 1
+		return rank(f.Severity)
 	}
-	return cmp.Or(cmp.Compare(rank(a.Severity), rank(b.Severity)), cmp.Compare(b.Votes, a.Votes))
+	return cmp.Or(cmp.Compare(gravity(a), gravity(b)), cmp.Compare(b.Votes, a.Votes))
 }
 
 // rank is lowest for the worst.

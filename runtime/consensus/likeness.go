@@ -1,14 +1,13 @@
 package consensus
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 )
 
 // threshold is the least likeness of two findings that match. No place reaches
 // it alone, since one line can hold two defects.
-const threshold = 50
+const threshold = 35
 
 // likeness weighs the evidence that two findings describe one defect. Below zero
 // they plainly do not. It is in whole points, so that every machine agrees.
@@ -21,20 +20,17 @@ func likeness(a, b *vote) int {
 	if a.Message == b.Message {
 		score += 100
 	} else if fewer > 0 {
-		// The share is of the shorter, since one member writes a line and another a page.
-		score += 70*common/(fewer+1) + 2*min(common, 6)
+		// The share of the shorter counts most, since one member writes a line and another a page.
+		score += 50*common/(fewer+1) + 30*common/(max(len(a.terms), len(b.terms))+1)
 	}
-	switch both := a.kinds & b.kinds; {
-	case both != 0:
-		score += 15 + 15*bits.OnesCount64(both)/min(bits.OnesCount64(a.kinds), bits.OnesCount64(b.kinds))
-	case a.kinds != 0 && b.kinds != 0:
+	score += agreement(a.causes, b.causes, 25, -14) + agreement(a.symptoms, b.symptoms, 18, 0) + agreement(a.omissions, b.omissions, 10, -14)
+	if (len(a.causes) == 0) != (len(b.causes) == 0) {
+		score -= 8
+	}
+	if a.aboutCode() != b.aboutCode() {
 		score -= 25
-	case a.kinds != b.kinds:
-		score -= 5
 	}
-	if len(a.names) > 0 && len(b.names) > 0 && shared(a.names, b.names) == 0 {
-		score -= 20
-	}
+	score += agreement(a.names, b.names, 0, -10) + agreement(a.labels, b.labels, 25, -50)
 	switch {
 	case a.Type == "" || b.Type == "":
 	case a.Type == b.Type:
@@ -45,6 +41,17 @@ func likeness(a, b *vote) int {
 	return score
 }
 
+// agreement weighs two sets, of which an empty one says nothing.
+func agreement(a, b []string, overlapping, disjoint int) int {
+	switch {
+	case len(a) == 0 || len(b) == 0:
+		return 0
+	case shared(a, b) > 0:
+		return overlapping
+	}
+	return disjoint
+}
+
 // placeLikeness reports false for findings in two files, unless one names the other's.
 func placeLikeness(a, b *vote) (score int, possible bool) {
 	switch {
@@ -52,9 +59,9 @@ func placeLikeness(a, b *vote) (score int, possible bool) {
 		if a.cites(b) || b.cites(a) {
 			return 5, true
 		}
-		return -5, len(a.cited) == 0 || len(b.cited) == 0 || shared(a.cited, b.cited) > 0
+		return 0, len(a.cited) == 0 || len(b.cited) == 0 || shared(a.cited, b.cited) > 0
 	case !strings.HasSuffix(a.path, b.path) && !strings.HasSuffix(b.path, a.path):
-		return -5, a.file != b.file && (a.cites(b) || b.cites(a) || testOf(a.file, b.file) || testOf(b.file, a.file))
+		return 0, a.file != b.file && (a.cites(b) || b.cites(a) || testOf(a.file, b.file) || testOf(b.file, a.file))
 	case a.Line <= 0 || b.Line <= 0:
 		return 5, true
 	}
@@ -67,6 +74,14 @@ func placeLikeness(a, b *vote) (score int, possible bool) {
 		return -10, true
 	}
 	return -35, true
+}
+
+// aboutCode goes by the type where there is one, since a finding about the code often ends by asking for a test.
+func (v *vote) aboutCode() bool {
+	if slices.Contains(Types, v.Type) {
+		return v.Type != "tests" && v.Type != "docs"
+	}
+	return len(v.omissions) == 0
 }
 
 func (v *vote) cites(other *vote) bool { return slices.Contains(v.cited, other.file) }

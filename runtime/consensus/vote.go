@@ -26,14 +26,16 @@ type vote struct {
 	terms []string
 	// names are the identifiers in the message, and cited the files in it or in Path.
 	names, cited []string
-	// kinds has a bit for each of defectKinds.
-	kinds uint64
+	// labels are those of requirements and advisories, such as "REQ-004".
+	labels                      []string
+	causes, symptoms, omissions []string
 }
 
 var (
 	filePattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`[\w-]+(?:\.test|\.spec)?\.(?:go|[cm]?[jt]sx?|py|rb|rs|java|kt|cs|php|swift|c|h|cc|cpp|sql|sh|md|ya?ml|toml|tf|vue|html|css)\b`)
 	})
+	labelPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:REQ|AC|CVE)-?\d[\d-]*`) })
 	// namePattern finds `quoted`, called(), camelCase and snake_case names, and /routes.
 	namePattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("`[^`]{1,60}`" + `|\w+\(|\w*[a-z][A-Z]\w*|\w+_\w+|\s/[\w/-]+`)
@@ -49,19 +51,20 @@ func readVote(seat int, member string, finding runtime.Finding) *vote {
 		v.cited = append(v.cited, v.file)
 	}
 	message = filePattern().ReplaceAllString(message, " ")
+	v.labels = labelPattern().FindAllString(message, -1)
 	for _, code := range namePattern().FindAllString(message, -1) {
 		for start, end := range words.Split(strings.ReplaceAll(code, "_", "0")) {
 			v.names = append(v.names, strings.ToLower(strings.ReplaceAll(code[start:end], "_", "")))
 		}
 	}
 	text := words.Read(message + ". " + ownType(finding.Type))
-	v.kinds = kindsOf(text)
+	v.causes, v.symptoms, v.omissions = kindsIn(text, causes), kindsIn(text, symptoms), kindsIn(text, omissions)
 	for at := range text.Len() {
 		if term, ok := termOf(text.Stem(at)); ok {
 			v.terms = append(v.terms, term)
 		}
 	}
-	for _, set := range []*[]string{&v.terms, &v.names, &v.cited} {
+	for _, set := range []*[]string{&v.terms, &v.names, &v.cited, &v.labels, &v.causes, &v.symptoms, &v.omissions} {
 		slices.Sort(*set)
 		*set = slices.Compact(*set)
 	}
