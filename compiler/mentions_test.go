@@ -34,6 +34,10 @@ func TestMentions(t *testing.T) {
 		{"", nil, []string{"anything"}},
 		{"...", nil, []string{"anything"}},
 		{"delete ... user", []string{"Delete all inactive users"}, []string{"Delete it. Users like that", "delete a b c d e user", "delete"}},
+		{"log in", []string{"logged in"}, []string{"Read the log. In it", "the log\n\nIn it"}},
+		{"U.S. citizen", []string{"for U.S. citizens"}, nil},
+		{"^add", []string{"Add it", "feat: add it", "Title\nAdded"}, []string{"when you add"}},
+		{"=spacing", []string{"SPACING", "lineSpacing"}, []string{"disk space"}},
 		{"add|new page", []string{"new pages", "adding page"}, []string{"page"}},
 	} {
 		for want, tasks := range map[bool][]string{true: test.yes, false: test.no} {
