@@ -57,7 +57,7 @@ func stemLatin(word string) string {
 		return word
 	case word[last] == 'y':
 		return word[:last] + "i"
-	case word[last] == word[last-1] && (inflected && !strings.Contains("flsz", word[last:]) && last > 2 || word[last] == 'l' && last > 4):
+	case word[last] == word[last-1] && (inflected && !strings.ContainsAny(word[last:], "flsz") && last > 2 || word[last] == 'l' && last > 4):
 		return word[:last]
 	case last > 3 && word[last] == 's' && word[last-1] != 's': // "aliases" and "alias"
 		return word[:last]
@@ -71,7 +71,7 @@ func stemLatin(word string) string {
 // consonant. There a final e makes another word: "strip" and "stripe".
 func isShort(stem string) bool {
 	at := strings.IndexAny(stem, "aeiou")
-	return at >= 0 && at == len(stem)-2 && !strings.Contains("aeiouwxy", stem[at+1:])
+	return at >= 0 && at == len(stem)-2 && !strings.ContainsAny(stem[at+1:], "aeiouwxy")
 }
 
 // stemCased drops the case ending of a Cyrillic or Greek word.

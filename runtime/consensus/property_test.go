@@ -46,6 +46,13 @@ func grave(finding runtime.Finding) bool {
 	return finding.Fails()
 }
 
+func groups(findings []runtime.Finding) (list []string) {
+	for _, finding := range findings {
+		list = append(list, fmt.Sprint(marksIn(finding), finding.Severity, finding.Unconfirmed))
+	}
+	return list
+}
+
 func TestTallyLosesNothingWhateverTheOrderOfBallots(t *testing.T) {
 	pool := slices.Concat(readReviews(t, "testdata/tuning.txt")...)
 	merged := 0
@@ -75,12 +82,6 @@ func TestTallyLosesNothingWhateverTheOrderOfBallots(t *testing.T) {
 		}
 
 		random.Shuffle(len(ballots), func(i, j int) { ballots[i], ballots[j] = ballots[j], ballots[i] })
-		groups := func(findings []runtime.Finding) (list []string) {
-			for _, finding := range findings {
-				list = append(list, fmt.Sprint(marksIn(finding), finding.Severity, finding.Unconfirmed))
-			}
-			return list
-		}
 		if diff := cmp.Diff(groups(tallied), groups(consensus.Tally(ballots, len(ballots)))); diff != "" {
 			t.Fatalf("seed %d: the order of ballots changes the groups: %s", seed, diff)
 		}
