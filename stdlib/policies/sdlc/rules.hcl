@@ -114,7 +114,7 @@ classifier {
   rule "doubt" {
     reason  = "Harm to people's accounts, money or data cannot be ruled out"
     phrases = file("phrases/doubt.txt")
-    except  = "account for, account page|menu|setting|tab, privacy policy, retry|cache policy"
+    except  = "account for, account page|menu|setting|tab, privacy policy, retry|cache policy, cancel button, free text"
     within  = "title"
     unless  = [rule.cosmetic, rule.tests, rule.surface]
     signals = { risk = 4 }
