@@ -92,3 +92,31 @@ func TestPrecisionAndRecallOfMatching(t *testing.T) {
 		}
 	}
 }
+
+// What matters most is that two members who found one defect stop the gate.
+func TestAgreementFailsAPanelOfTwo(t *testing.T) {
+	agreed, stopped := 0, 0
+	for _, review := range readReviews(t, "testdata/heldout.txt") {
+		for at, a := range review {
+			for _, b := range review[:at] {
+				if a.defect != b.defect {
+					continue
+				}
+				agreed++
+				tallied := consensus.Tally([]runtime.Ballot{ballot("a", a.Finding), ballot("b", b.Finding)}, 2)
+				if slices.ContainsFunc(tallied, func(f runtime.Finding) bool { return f.Fails() || f.Dissents() }) {
+					stopped++
+				}
+			}
+		}
+	}
+	if t.Logf("%d of %d agreeing pairs stop the gate", stopped, agreed); 100*stopped < 85*agreed {
+		t.Error("want 85 in 100")
+	}
+	apart := runtime.Finding{Severity: runtime.High, Path: "a.go", Line: 90, Message: "The endpoint has no rate limit"}
+	for _, finding := range consensus.Tally([]runtime.Ballot{ballot("a", apart), ballot("b", runtime.Finding{Severity: runtime.High, Path: "a.go", Line: 9, Message: "SQL injection"})}, 2) {
+		if finding.Fails() {
+			t.Errorf("%+v is confirmed, though the other member found another fault elsewhere", finding)
+		}
+	}
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/conductor/conductor/runtime"
 )
 
-const delegation = "delegation"
+const delegation = runtime.DelegationFinding
 
 // Types are the types of finding for a panel's members to choose from. A shared
 // type helps to match findings, and any other is accepted.
@@ -26,10 +26,20 @@ var Types = []string{
 // A defect that any member rates as failing is confirmed if more than half of the
 // seats rate it so, and any other if more than half raised it. A member that
 // failed has a seat and no ballot.
+//
+// Matching misses some wordings. So a high finding also counts where more than half
+// of the seats put a failing one within a few lines of it: either they agree, or
+// that place has several faults.
 func Tally(ballots []runtime.Ballot, seats int) []runtime.Finding {
 	var findings []runtime.Finding
-	for _, group := range match(votesOf(ballots)) {
-		findings = append(findings, merge(group, max(seats, len(ballots))))
+	votes, seats := votesOf(ballots), max(seats, len(ballots))
+	faulted := faultedLines(votes)
+	for _, group := range match(votes) {
+		finding := merge(group, seats)
+		if finding.Severity == runtime.High && !finding.Dissents() && slices.ContainsFunc(group, func(v *vote) bool { return v.Fails() && 2*faulted.seatsNear(v) > seats }) {
+			finding.Unconfirmed = false
+		}
+		findings = append(findings, finding)
 	}
 	slices.SortStableFunc(findings, byGravity)
 	return findings

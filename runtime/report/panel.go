@@ -60,6 +60,8 @@ func VotesOf(finding runtime.Finding, seats int) string {
 	standing := "confirmed"
 	if finding.Unconfirmed {
 		standing = "unconfirmed"
+	} else if 2*finding.Votes <= seats {
+		standing = "where a majority finds fault"
 	}
 	return fmt.Sprintf("%s, %d of %d: %s", standing, finding.Votes, seats, finding.RaisedBy)
 }
