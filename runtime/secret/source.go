@@ -33,5 +33,5 @@ func NamesCredential(name string) bool {
 // Generated reports whether a value looks drawn at random, and not written by a person.
 func Generated(value string) bool {
 	classes := classesIn(value)
-	return !everyday(value) && !sample(value) && random(value) && classes&digits != 0 && classes&(lower|upper) != 0 && !strings.ContainsAny(value, " \t")
+	return !slices.ContainsFunc(splitWords(value), endsInSecret) && !everyday(value) && !sample(value) && random(value) && classes&digits != 0 && classes&(lower|upper) != 0 && !strings.ContainsAny(value, " \t")
 }

@@ -1,6 +1,8 @@
 package harden
 
 import (
+	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,15 +23,19 @@ type evidence struct {
 	above []string
 	// call is its own lines, and flow adds the assignments to the variables that they name.
 	call, flow string
+	// fromCaller is set if one of those variables is a parameter of the function.
+	fromCaller bool
 }
 
 type codePatterns struct {
-	function, assignment, name, literal, hole, branch *regexp.Regexp
-	request, cleansed, value, built, script, password *regexp.Regexp
+	function, parameters, endOfParameters, assignment, name, literal, hole, callee, branch *regexp.Regexp
+	request, cleansed, fragment, built, script, password                                   *regexp.Regexp
+	// value finds a variable where SQL expects a value, by the file's extension.
+	value map[string]*regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() (p codePatterns) {
-	p.function = regexp.MustCompile(`^\s*(?:export |default |async )*(?:def|func|function) |^[})]`)
+	p.function = regexp.MustCompile(`^\s*(?:export |default |async )*(?:def|func|function) |^}`)
 	p.assignment = regexp.MustCompile(`^\s*(?:const |let |var )?\{?([\w, ]+?)\}?(?:\s*: [\w\[\]<>| ]+?)?\s*[:+]?=[^=>]`)
 	p.name = regexp.MustCompile(`(?:^|[^.\w])([A-Za-z_]\w*)`)
 	p.literal = regexp.MustCompile("\"[^\"\n]*\"|'[^'\n]*'|`[^`]*`")
@@ -37,17 +43,26 @@ var patterns = sync.OnceValue(func() (p codePatterns) {
 	p.request = regexp.MustCompile(`\b(?:req|request|ctx)\.(?:query|params?|body|headers|cookies|args|form|values|GET|POST|json|get_json|data|query_params|path_params)\b` +
 		`|\b(?:r|req|request)\.(?:URL\.Query|FormValue|PostFormValue|PathValue|Header\.Get)\(|\blocation\.(?:hash|search)\b`)
 	p.cleansed = regexp.MustCompile(`(?i)(?:escape|quote|sanitiz|urlencode|encodeURI)\w*[(.]|\b(?:int|float|number|parseInt|parseFloat|Atoi|Itoa)\(`)
-	// A variable where SQL expects a value. One in capitals is a constant.
-	p.value = regexp.MustCompile(`(?:[=<>]|(?i:\blike|\bvalues ?\())\s*(?:\\?['"]%*)?` + `(?:\$?\{[a-z]|\{\d?\}|%[sv]|["'` + "`" + `]\s*\+\s*[a-z])|'(?:\$?\{[a-z]\w*\}|%s)'`)
+	p.callee = regexp.MustCompile(`^[^"'` + "`" + `]*?[\w.]+\(`)
+	p.parameters = regexp.MustCompile(`\b(?:def|function|func)\b[^(]*\((.*)|^\s*(?:async )?\w+\(([^()]*)\)[^(=;]*\{\s*$|\(([^()]*)\)[^(=]*=>|(\w+) =>|lambda ([^:]*):`)
+	p.endOfParameters = regexp.MustCompile(`^\s*\).*[:{]\s*$`)
+	// Each language's ways to put a variable in a string. One in capitals is a constant.
+	const joined = `["'` + "`" + `]\s*\+\s*[a-z][\w.]*`
+	value := func(hole string) *regexp.Regexp {
+		return regexp.MustCompile(`(?:[=<>]|(?i:\blike|\bvalues ?\())\s*(?:\\?['"]%*)?(?:` + hole + `|` + joined + `)`)
+	}
+	p.value = map[string]*regexp.Regexp{".go": value(`%[sv]`), ".py": value(`\{(?:[a-z][\w.]*|\d?\})|%s`), "": value(`\$\{[a-z][\w.]*`)}
+	// A name that says it holds SQL, or what a query builder's own object gives, unquoted.
+	p.fragment = regexp.MustCompile(`(?i)sql|column|table|clause|expr|placeholder|^[^'"]*(?:["']\s*\+\s*|\{)(?:this|self)\.`)
 	p.built = regexp.MustCompile(`\$\{[a-z]|\bf["'].*\{[a-z]|["'] *[+%] *\(?[a-z]|["']\.format\(|Sprintf\(`)
-	p.script = regexp.MustCompile(`(?:^|/)(?:\.\w+|scripts?|tools|build|ci|hack)/|(?:^|/)(?:setup|tasks|noxfile|gulpfile|build|release)\.\w+$|\.config\.\w+$`)
+	p.script = regexp.MustCompile(`(?:^|/)(?:\.\w+|scripts?|tools|build|ci|hack|extra|contrib)/|(?:^|/)(?:setup|tasks|noxfile|gulpfile|build|release|fixtures)\.\w+$|\.config\.\w+$`)
 	p.password = regexp.MustCompile(`(?i)passw(?:or)?d|\bpwd?\b`)
 	p.branch = regexp.MustCompile(`^\s*(?:\} )?(?:if|elif|else|case)\b`)
 	return p
 })
 
 // gather takes the numbers of a call's first and last lines.
-func gather(path string, lines []string, first, last int) evidence {
+func gather(file string, lines []string, first, last int) evidence {
 	first = min(max(first, 1), len(lines))
 	last = min(max(last, first), first+mostLines, len(lines))
 	clip := func(lines []string) (clipped []string) {
@@ -56,16 +71,24 @@ func gather(path string, lines []string, first, last int) evidence {
 		}
 		return clipped
 	}
-	e := evidence{path: path, above: clip(lines[max(0, first-1-reach) : first-1]), call: strings.Join(clip(lines[first-1:last]), "\n")}
+	e := evidence{path: file, above: clip(lines[max(0, first-1-reach) : first-1]), call: strings.Join(clip(lines[first-1:last]), "\n")}
 	e.flow = e.call
-	named := variablesIn(e.call)
-	for i, line := range slices.Backward(e.above) {
+	named := variablesIn(patterns().callee.ReplaceAllString(e.call, ""))
+	isNamed := func(name string) bool { return slices.Contains(named, name) }
+	inParameters := false
+	for i, line := range slices.Backward(append(e.above, strings.SplitN(e.call, "\n", 2)[0])) {
+		// They may have a line each.
+		if inParameters = inParameters && !strings.HasSuffix(line, "(") || patterns().endOfParameters.MatchString(line); inParameters {
+			e.fromCaller = e.fromCaller || slices.ContainsFunc(variablesIn(line), isNamed)
+		} else if lists := patterns().parameters.FindStringSubmatch(line); lists != nil && !patterns().branch.MatchString(line) {
+			e.fromCaller = e.fromCaller || slices.ContainsFunc(variablesIn(strings.Join(lists[1:], " ")), isNamed)
+		}
 		if patterns().function.MatchString(line) {
 			e.above = e.above[i:]
 			break
 		}
 		targets := patterns().assignment.FindStringSubmatch(line)
-		if targets != nil && slices.ContainsFunc(variablesIn(targets[1]), func(name string) bool { return slices.Contains(named, name) }) && !patterns().cleansed.MatchString(line) {
+		if targets != nil && slices.ContainsFunc(variablesIn(targets[1]), isNamed) && !patterns().cleansed.MatchString(line) {
 			e.flow, named = line+"\n"+e.flow, append(named, variablesIn(line)...)
 		}
 	}
@@ -95,12 +118,17 @@ func (e evidence) splicesValue() bool {
 	}
 	// To Python's drivers %s is a placeholder, unless the % operator fills it in.
 	formats := !strings.HasSuffix(e.path, ".py") || strings.Contains(e.call, `" %`) || strings.Contains(e.call, `' %`)
-	return slices.ContainsFunc(patterns().value.FindAllString(e.flow, -1), func(value string) bool { return formats || !strings.Contains(value, "%s") })
+	values := cmp.Or(patterns().value[path.Ext(e.path)], patterns().value[""]).FindAllString(e.flow, -1)
+	return slices.ContainsFunc(values, func(value string) bool {
+		return (formats || !strings.Contains(value, "%s")) && !patterns().fragment.MatchString(value)
+	})
 }
 
-// splicesCommand spares a project's own build scripts, whose input is the project's.
+// inScript reports whether the code serves the project's own upkeep, and has no input from others.
+func (e evidence) inScript() bool { return patterns().script.MatchString(e.path) }
+
 func (e evidence) splicesCommand() bool {
-	return patterns().built.MatchString(e.flow) && !e.cleansed() && !patterns().script.MatchString(e.path)
+	return patterns().built.MatchString(e.flow) && !e.cleansed() && e.fromCaller
 }
 
 func (e evidence) usesShell() bool {

@@ -100,7 +100,9 @@ func weighAll(p *survey.Project, tool survey.Tool, hits []hit) (findings []runti
 		if weakness.weigh != nil {
 			severity = weakness.weigh(evidence)
 		}
-		if severity == runtime.Critical {
+		if severity == runtime.High && evidence.inScript() {
+			severity = runtime.Medium
+		} else if severity == runtime.Critical {
 			weakness.what += ", with data from a request"
 		}
 		message := fmt.Sprintf("%s. %s.", weakness.what, weakness.remedy)

@@ -39,11 +39,13 @@ func TestPlantedSecretsAreFoundAndNeverShown(t *testing.T) {
 		"compose.yml":    "url: postgres://app:" + value + "@db/app\n",
 		"deploy/id":      "\n" + key,
 		"testdata/a.pem": key,
+		"page.html":      "<a href='/a?b=c&amp;Key=AKIA" + strings.ToUpper(drawn(16)) + "'>",
 		"long.txt":       strings.Repeat("word ", 500_000) + "\n" + token,
 	})
 	same(t, found(o), []string{
 		".env:2 high secret", "compose.yml:1 high secret", "config.js:2 high secret", "deploy/id:2 critical secret", "long.txt:2 critical secret",
-		"main.go:3 critical secret", "main_test.go:1 critical secret", "settings.py:1 high secret", "settings.py:2 medium secret", "testdata/a.pem:1 low secret",
+		"main.go:3 critical secret", "main_test.go:1 critical secret", "page.html:1 medium secret",
+		"settings.py:1 high secret", "settings.py:2 medium secret", "testdata/a.pem:1 low secret",
 	})
 	for _, secret := range []string{drawn(36), value, drawn(12), key[60:]} {
 		if shown := fmt.Sprint(o); strings.Contains(shown, secret[:6]) {
@@ -58,7 +60,7 @@ func TestWhatOnlyLooksSecretPasses(t *testing.T) {
 	o := examine(t, harden.Secrets, map[string]string{
 		"app.py": "API_KEY = os.environ['API_KEY']\npassword = 'change-me-in-production'\ncache_key = '" + value + "'\npublic_key = '" + value + "'\n" +
 			"TOKEN = 'ghp_" + drawn(36) + "'  # gitleaks:allow\nHEADER = '-----BEGIN PRIVATE KEY-----'\nnext_page_token = '" + value + "'\n",
-		"ci.yml":       "token: ${{ secrets.TOKEN }}\nurl: postgres://postgres:postgres@db/app\n",
+		"ci.yml":       "token: ${{ secrets.TOKEN }}\nurl: postgres://postgres:postgres@db/app\nSA_PASSWORD: S0meVeryL0ngAndHardPassword\n",
 		".env.example": "API_KEY=" + value + "\n",
 		".gitignore":   ".env\n",
 		".env":         "API_KEY=" + value + "\n",

@@ -42,7 +42,7 @@ func weaknessOf(kind string) weakness {
 			if !e.splicesValue() {
 				return runtime.Medium
 			}
-			return injection(evidence.splicesValue)(e)
+			return injection(func(e evidence) bool { return e.fromCaller })(e)
 		}}
 	case commandInjection:
 		return weakness{"A shell runs a command that is not constant", "Start the program with a list of arguments, and no shell", injection(evidence.splicesCommand)}

@@ -78,6 +78,8 @@ func (j *judge) shaped(line []byte, match secret.Match, number int) {
 		j.report(runtime.Medium, number, "A signed web token is written here")
 	case prefix == "AIza": // apps and pages ship these by design
 		j.report(unlessIllustrative(runtime.Medium), number, "A Google API key is written here")
+	case (prefix == "AKIA" || prefix == "ASIA") && inQuery(line[max(0, match.Start-maxName):match.Start]): // signed links hold one by design
+		j.report(unlessIllustrative(runtime.Medium), number, "A link holds the id of an AWS key")
 	case prefix != "":
 		j.report(runtime.Critical, number, fmt.Sprintf("A token that starts with %q is written here", prefix))
 	case bytes.HasPrefix(line[match.End:], []byte("@")):
@@ -86,6 +88,12 @@ func (j *judge) shaped(line []byte, match secret.Match, number int) {
 		j.keyReported = true
 		j.report(unlessIllustrative(runtime.Critical), max(j.keyStart, 1), "A private key is written here")
 	}
+}
+
+// inQuery reports whether what follows is the value of a URL's parameter.
+func inQuery(before []byte) bool {
+	at := bytes.LastIndexAny(before, "?&; \t\"'")
+	return at >= 0 && bytes.ContainsAny(before[at:at+1], "?&;") && bytes.HasSuffix(before, []byte("="))
 }
 
 func (j *judge) report(severity runtime.Severity, line int, what string) {
