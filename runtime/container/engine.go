@@ -41,6 +41,7 @@ func (s Site) removeLater(name string) (remove func(), err error) {
 	if s.IsCompose() {
 		script += "; " + shellLine(s.engine()) + " down --timeout 1"
 	}
+	// #nosec G204 -- the engine is quoted, and conductor made up the name.
 	shell := exec.Command("sh", "-c", script) // it has no owner, so that no sweep ends it
 	shell.Dir, shell.Env = s.Client.Dir, s.Client.Env
 	process.Isolate(shell)

@@ -55,8 +55,10 @@ func weaknessOf(kind string) weakness {
 	case pathTraversal:
 		return weakness{"An archive's names decide where files are written", "Refuse names that leave the folder", nil}
 	case weakHash:
-		return weakness{"MD5 or SHA-1 is used", "Use argon2, scrypt or bcrypt for passwords and SHA-256 for the rest, and migrate the values that are stored",
-			func(e evidence) runtime.Severity { return highIf(e.hashesPassword()) }}
+		return weakness{
+			"MD5 or SHA-1 is used", "Use argon2, scrypt or bcrypt for passwords and SHA-256 for the rest, and migrate the values that are stored",
+			func(e evidence) runtime.Severity { return highIf(e.hashesPassword()) },
+		}
 	case weakCipher:
 		return weakness{"A broken cipher, mode or key size is used", "Use AES-GCM or ChaCha20-Poly1305, and RSA keys of 2048 bits or more", unlessOptional}
 	case unverifiedPeer:

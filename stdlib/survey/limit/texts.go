@@ -13,12 +13,15 @@ type signature struct{ id, words string }
 var texts = [][]signature{
 	{{"AGPL-3.0", "gnu affero general public license version 3 19 november 2007"}, {"AGPL-3.0", "under the terms of the gnu affero general public license"}},
 	{
-		{"GPL-3.0", "gnu general public license version 3 29 june 2007"}, {"GPL-2.0", "gnu general public license version 2 june 1991"},
+		{"GPL-3.0", "gnu general public license version 3 29 june 2007"},
+		{"GPL-2.0", "gnu general public license version 2 june 1991"},
 		{"GPL-1.0-or-later", "modify it under the terms of the gnu general public license"},
 	},
 	{
-		{"LGPL-3.0", "gnu lesser general public license version 3 29 june 2007"}, {"LGPL-2.1", "gnu lesser general public license version 2 1 february 1999"},
-		{"LGPL-2.0", "gnu library general public license version 2 june 1991"}, {"LGPL-2.0-or-later", "modify it under the terms of the gnu lesser general public license"},
+		{"LGPL-3.0", "gnu lesser general public license version 3 29 june 2007"},
+		{"LGPL-2.1", "gnu lesser general public license version 2 1 february 1999"},
+		{"LGPL-2.0", "gnu library general public license version 2 june 1991"},
+		{"LGPL-2.0-or-later", "modify it under the terms of the gnu lesser general public license"},
 	},
 	{{"SSPL-1.0", "server side public license version 1 october 16 2018"}},
 	{{"BUSL-1.1", "business source license 1 1"}},
