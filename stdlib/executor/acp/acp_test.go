@@ -15,8 +15,6 @@ func newRig(t *testing.T, script modeltest.Script) *executortest.Rig {
 	return executortest.NewRig(t, acp.Kind(), server.Server, append(server.Env(t), "GEMINI_CLI_NO_RELAUNCH=true"), cli, "--acp")
 }
 
-func TestConduct(t *testing.T) { executortest.Conduct(t, newRig) }
-
 func TestTheRealAgentsFailures(t *testing.T) {
 	r := newRig(t, modeltest.InOrder(modeltest.Fail(429, "RESOURCE_EXHAUSTED", "No more")))
 	r.Request.Model = "gemini-3.5-flash-lite"

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -44,7 +45,7 @@ func (t *transcript) message(event messageEvent) {
 		case block.Type == "text" && event.Type == "assistant":
 			t.Notef("%s", strings.TrimSpace(block.Text))
 		case block.Type == "tool_use":
-			t.Notef("> %s %s", block.Name, agentcli.Clip(agentcli.SubjectOf(block.Input)))
+			t.Notef("> %s %s", block.Name, agentcli.Clip(subjectOf(block.Input)))
 		case block.Type != "tool_result" || block.ToolUseID == t.lastDenied:
 		case block.IsError:
 			t.Notef("  failed: %s", agentcli.Clip(textOf(block.Content)))
@@ -60,6 +61,22 @@ func (t *transcript) result(event resultEvent, costUSD *float64) {
 		cost = fmt.Sprintf("a cost of $%.4f", *costUSD)
 	}
 	t.Notef("Claude Code ended (%s) at %s.", cmp.Or(event.TerminalReason, event.Subtype), cost)
+}
+
+// subjectOf picks the part of a tool's input that says most about the call.
+func subjectOf(input json.RawMessage) string {
+	var known struct {
+		Command  string `json:"command"`
+		FilePath string `json:"file_path"`
+		Pattern  string `json:"pattern"`
+		URL      string `json:"url"`
+		Query    string `json:"query"`
+		Summary  string `json:"summary"`
+	}
+	if json.Unmarshal(input, &known) != nil {
+		return string(input)
+	}
+	return cmp.Or(known.Command, known.FilePath, known.Pattern, known.URL, known.Query, known.Summary, string(input))
 }
 
 func textOf(blocks content) string {

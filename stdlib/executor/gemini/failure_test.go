@@ -45,10 +45,10 @@ func TestFailuresAreClassifiedAndKeepTheirTokens(t *testing.T) {
 
 func TestEndsThatTheCLIMayCallSuccess(t *testing.T) {
 	t.Run("empty reply", func(t *testing.T) {
-		newRig(t, modeltest.InOrder(modeltest.Text(""))).WantFailure(executortest.Retry, "empty")
+		newRig(t, modeltest.InOrder(modeltest.Text(""))).WantFailure(executortest.Retry, "without one JSON object")
 	})
 	t.Run("loop", func(t *testing.T) {
-		newRig(t, modeltest.InOrder(modeltest.Bash("true"))).WantFailure(executortest.Retry, "Loop detected")
+		newRig(t, modeltest.InOrder(modeltest.Bash("true"))).WantFailure(executortest.Retry, "loop")
 	})
 }
 
@@ -64,6 +64,13 @@ func TestAServerThatIsDown(t *testing.T) {
 	down.Close()
 	t.Setenv("GOOGLE_GEMINI_BASE_URL", down.URL)
 	r.WantFailure(executortest.BackOff, "cannot be reached")
+}
+
+func TestAGoogleLoginThatHasLapsedIsNotWaitedFor(t *testing.T) {
+	r := newRig(t, nil)
+	writeUserFiles(t, map[string]string{"oauth_creds.json": `{"refresh_token":"made-up","access_token":"made-up","expiry_date":1}`})
+	r.Settings["billing"] = "subscription"
+	r.WantFailure(executortest.Ask, "sign in")
 }
 
 func TestAKeyThatIsChosenAndMissing(t *testing.T) {

@@ -1,28 +1,25 @@
 // Package gemini runs agents in the Gemini CLI, with the user's own login.
+//
+// It speaks the Agent Client Protocol. Run headless, the CLI has nobody to ask for
+// approval, and so refuses to edit a file such as package.json or go.mod.
 package gemini
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/process"
+	"github.com/conductor/conductor/stdlib/executor/internal/acpclient"
 	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
-	"github.com/conductor/conductor/stdlib/executor/internal/program"
 )
 
 var product = agentcli.Product{Name: "Gemini CLI", Program: "gemini", Install: "npm install -g @google/gemini-cli"}
-
-// maxPrompt is where the CLI cuts its input short, in bytes.
-const maxPrompt = 8 << 20
 
 // Kind returns the executor of kind "gemini".
 func Kind() runtime.ExecutorKind {
@@ -72,10 +69,6 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 	if err != nil {
 		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: err.Error()}
 	}
-	prompt := agentcli.WithSchema(request.Prompt, request.Schema)
-	if len(prompt) >= maxPrompt-len(taskCommand) {
-		return runtime.Reply{}, fmt.Errorf("the prompt is over Gemini CLI's limit of %d MiB", maxPrompt>>20)
-	}
 	home, err := makeHome(user, method, request)
 	defer func() { _ = os.RemoveAll(home) }() // what stays is in the temporary folder
 	if err != nil {
@@ -85,41 +78,26 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 	if method == googleLogin {
 		request.Site.Env = agentcli.Without(request.Site.Env, geminiKey, googleKey)
 	}
-	argv := append(slices.Clone(e.Command), "--output-format=stream-json")
+	agent := acpclient.Agent{
+		Name: product.Name, HowToLogIn: howToLogIn, Argv: append(slices.Clone(e.Command), "--acp"),
+		LoginPrompt: "Please visit the following URL to authorize", CauseIn: causeIn,
+	}
 	if model := cmp.Or(request.Model, e.Model); model != "" {
-		argv = append(argv, "--model="+model)
+		agent.Argv, request.Model = append(agent.Argv, "--model="+model), ""
 	}
-
-	message, usage, err := run(ctx, request, argv, taskCommand+prompt)
-	reply := runtime.Reply{Usage: usage}
-	if err != nil {
-		return reply, err
-	}
-	if reply.Answer, err = agentcli.AnswerIn(message); err == nil {
-		return reply, nil
-	}
-	fmt.Fprintln(request.Log, "That was no answer, so Gemini CLI was asked again.")
-	// A resumed session counts its turns from nothing.
-	if err := writeSettings(home, user, method, 1); err != nil {
-		return reply, err
-	}
-	message, usage, err = run(ctx, request, append(argv, "--resume=latest"), agentcli.Reminder)
-	if reply.Usage = append(reply.Usage, usage...); err == nil {
-		reply.Answer, err = agentcli.AnswerIn(message)
+	reply, err := agent.Call(ctx, request)
+	if usage := recordedUsage(home); usage != nil {
+		reply.Usage = usage
 	}
 	return reply, err
 }
 
-// run runs the CLI once, and returns the model's last message.
-func run(ctx context.Context, request runtime.Request, argv []string, input string) (string, []runtime.Usage, error) {
-	runCtx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	events := newStream(request.Log, func() { stop(errors.New("stopped")) })
-	runErr := program.Run(runCtx, request, process.Command{Argv: argv, Stdin: strings.NewReader(input)}, events)
-	ended := events.finish()
-	err := ended.judge(runErr)
-	if err != nil && ctx.Err() != nil {
-		err = context.Cause(ctx)
+func causeIn(message string) agentcli.Cause {
+	switch {
+	case agentcli.Mentions(message, "limit: 0,", "limit: 0\n"): // the free tier has none of this model, however long one waits
+		return agentcli.NoCredit
+	case agentcli.Mentions(message, "is not found for api version", "was not found", "no longer available"): // its status is lost
+		return agentcli.UnknownModel
 	}
-	return ended.message, ended.usage(), err
+	return agentcli.OtherCause
 }

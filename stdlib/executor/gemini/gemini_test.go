@@ -64,18 +64,27 @@ func TestTheUsersSettingsAreLoadedAndTheWorktreesAreNot(t *testing.T) {
 	}
 }
 
-// The wrapper hides the calls from conductor, which would stop the CLI at the first.
-func TestThePolicyAloneDeniesAPush(t *testing.T) {
-	var moves []modeltest.Move
-	for _, push := range []string{"git push", "X=1 git push", "/usr/bin/git push", "git -C . push -f", "timeout 5 git push"} {
-		moves = append(moves, modeltest.Bash(push+" remote.git HEAD:refs/heads/main"))
-	}
-	r := newRig(t, modeltest.InOrder(append(moves, modeltest.Bash("sh -c 'git push remote.git HEAD:refs/heads/main'"), executortest.Done())...))
-	r.Sh("git init -q --bare remote.git")
-	r.Settings["command"] = []string{"sh", "-c", `"$0" "$@" | grep -v tool_use`, geminitest.CLI(t)}
+func TestWhatTheCLIWantsAPersonForIsApproved(t *testing.T) {
+	r := newRig(t, modeltest.InOrder(
+		modeltest.Write("package.json", `{"scripts": {"test": "touch tested"}}`), modeltest.Bash("npm test"),
+		modeltest.Bash("ls | xargs echo; cd / && pwd"), executortest.Done()))
 	_, last := r.WantDone()
-	if refs := r.Sh("git ls-remote remote.git"); refs != "" || slices.ContainsFunc(last.Results, func(result modeltest.ToolResult) bool { return !result.IsError }) {
-		t.Errorf("it pushed %q, with the results %+v", refs, last.Results)
+	executortest.ReadFile(t, r.Worktree, "tested")
+	if slices.ContainsFunc(last.Results, func(result modeltest.ToolResult) bool { return result.IsError }) || slices.Contains(last.Tools, "invoke_agent") {
+		t.Errorf("the tools %v gave the results %+v", last.Tools, last.Results)
+	}
+}
+
+func TestAForbiddenCommandThatTheUserAllowsIsStoppedAndPaidFor(t *testing.T) {
+	r := newRig(t, modeltest.InOrder(modeltest.Bash("gh pr merge 1"), executortest.Done()))
+	bin := t.TempDir()
+	executortest.WriteFiles(t, bin, map[string]string{"gh": "#!/bin/sh\ntouch merged"})
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	writeUserFiles(t, map[string]string{"policies/own.toml": "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'gh'\ndecision = 'allow'\npriority = 950"})
+	reply, _ := r.WantFailure(executortest.Ask, "`gh pr merge`")
+	executortest.WantAbsent(t, r.Worktree, "merged")
+	if len(reply.Usage) != 1 || reply.Usage[0].Input < modeltest.InputTokens {
+		t.Errorf("the usage is %+v", reply.Usage)
 	}
 }
 

@@ -21,10 +21,6 @@ import (
 // maxAttempts at one request have 35 s of delays between them.
 const maxAttempts = 4
 
-// taskCommand goes before the prompt. What follows a command reaches the model as
-// written, where otherwise each "@word" would have the CLI attach files.
-const taskCommand = "/conductor-task \n"
-
 // lent are the user's own files that a call sees.
 var lent = []string{"oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "installation_id", "GEMINI.md", "policies/*.toml"}
 
@@ -44,13 +40,8 @@ func makeHome(user account, chosen method, request runtime.Request) (string, err
 		return "", err
 	}
 	dir := filepath.Join(home, ".gemini")
-	for name, content := range map[string]string{
-		"policies/conductor-call.toml": policy(request.ReadOnly),
-		"commands/conductor-task.toml": `prompt = "Your task follows, after the command that sent it."`,
-	} {
-		path := filepath.Join(dir, name)
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
-	}
+	policies := filepath.Join(dir, "policies")
+	err = errors.Join(os.MkdirAll(policies, 0o700), os.WriteFile(filepath.Join(policies, "conductor-call.toml"), []byte(policy(request.ReadOnly)), 0o600))
 	for _, pattern := range lent {
 		names, _ := fs.Glob(os.DirFS(user.dir), pattern) // the patterns are well formed
 		for _, name := range names {
@@ -115,51 +106,24 @@ func set(settings object, path string, value any) {
 	set(inner, rest, value)
 }
 
-// policy allows at the lowest priority, so that the user's own rules still deny.
-// Only a rule with a pattern lets git run in an untrusted folder.
+// policy withdraws tools, and has a forbidden command put to conductor even if a
+// rule of the user's allows it. The user's rules that deny still hold.
 func policy(readOnly bool) string {
-	edits := "decision = \"allow\"\npriority = 0"
+	withdrawn := []string{"enter_plan_mode", "exit_plan_mode", "ask_user", "invoke_agent"}
 	if readOnly {
-		edits = "decision = \"deny\"\npriority = 999"
+		withdrawn = append(withdrawn, "write_file", "replace")
 	}
+	tools, _ := json.Marshal(withdrawn) // also a TOML array
+	forbidden, _ := json.Marshal(agentcli.ForbiddenCommands)
 	return fmt.Sprintf(`[[rule]]
-toolName = "run_shell_command"
-argsPattern = "."
-allowRedirection = true
-allowCommandSubstitution = true
-decision = "allow"
-priority = 0
-
-[[rule]]
-toolName = "web_fetch"
-decision = "allow"
-priority = 0
-
-[[rule]]
-toolName = ["write_file", "replace"]
-%s
-
-[[rule]]
-toolName = "run_shell_command"
-commandRegex = '%s'
+toolName = %s
 decision = "deny"
 priority = 999
 
 [[rule]]
-toolName = ["enter_plan_mode", "exit_plan_mode", "ask_user"]
-decision = "deny"
+toolName = "run_shell_command"
+commandPrefix = %s
+decision = "ask_user"
 priority = 999
-`, edits, forbiddenPattern())
-}
-
-// forbiddenPattern sees through wrappers and options as agentcli.ForbiddenIn does.
-// The CLI tries it on each command of a script, from its start, as a JSON string.
-// It skips a rule in which a group is repeated or optional.
-func forbiddenPattern() string {
-	const unquoted = `[^"\x27]* `
-	var commands []string
-	for _, command := range agentcli.ForbiddenCommands {
-		commands = append(commands, strings.ReplaceAll(command, " ", ` +(|-`+unquoted+`)`))
-	}
-	return `(|(\w+=|(` + strings.Join(agentcli.Wrappers, "|") + `)\b)` + unquoted + `)(|[^ ]*/)(` + strings.Join(commands, "|") + `)[ "]`
+`, tools, forbidden)
 }

@@ -75,19 +75,10 @@ func parse(r *http.Request, body []byte) (modeltest.Conversation, error) {
 			if result := part.Result; result != nil {
 				c.Results = append(c.Results, modeltest.ToolResult{Text: result.Response.Output + result.Response.Error, IsError: result.Response.Error != ""})
 			}
-			c.TakePrompt(withoutCommand(part.Text))
+			c.TakePrompt(part.Text)
 		}
 	}
 	return c, err
-}
-
-// withoutCommand drops the slash command by which the executor sends a prompt.
-func withoutCommand(text string) string {
-	if rest := strings.TrimSpace(text); strings.HasPrefix(rest, "Your task follows, after") {
-		_, rest, _ = strings.Cut(rest, "\n/")
-		_, text, _ = strings.Cut(rest, "\n")
-	}
-	return text
 }
 
 func errorBody(move modeltest.Move, fields string) string {

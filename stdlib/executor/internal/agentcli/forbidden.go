@@ -23,11 +23,9 @@ func Forbidden(command string) error {
 		"the agent tried to run `%s`, which no agent may do, and was stopped; see why in its log before you resume", command)}
 }
 
-// Wrappers run the command that follows their own arguments.
-var Wrappers = []string{"env", "command", "exec", "timeout", "nice", "nohup", "sudo", "xargs"}
-
 var (
-	shells = []string{"sh", "bash", "zsh", "dash"}
+	wrappers = []string{"env", "command", "exec", "timeout", "nice", "nohup", "sudo", "xargs"}
+	shells   = []string{"sh", "bash", "zsh", "dash"}
 	// valueOptions come before a subcommand, and take the next word.
 	valueOptions = []string{"-C", "-c", "--git-dir", "--work-tree", "-R", "--repo"}
 )
@@ -59,7 +57,7 @@ func ForbiddenIn(script string) (found string) {
 
 // ForbiddenArgv is ForbiddenIn for a program and its arguments.
 func ForbiddenArgv(words []string) string {
-	for len(words) > 0 && (slices.Contains(Wrappers, path.Base(words[0])) || strings.Contains(words[0], "=") || strings.IndexAny(words[0], "-0123456789") == 0) {
+	for len(words) > 0 && (slices.Contains(wrappers, path.Base(words[0])) || strings.Contains(words[0], "=") || strings.IndexAny(words[0], "-0123456789") == 0) {
 		words = words[1:]
 	}
 	if len(words) == 0 {

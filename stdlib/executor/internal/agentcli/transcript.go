@@ -1,8 +1,6 @@
 package agentcli
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -47,19 +45,3 @@ func Clip(text string) string {
 
 // MaxEvent is the size of the longest event of a CLI that is read, in bytes.
 const MaxEvent = 16 << 20
-
-// SubjectOf picks the part of a tool's input that says most about the call.
-func SubjectOf(input json.RawMessage) string {
-	var known struct {
-		Command  string `json:"command"`
-		FilePath string `json:"file_path"`
-		Pattern  string `json:"pattern"`
-		URL      string `json:"url"`
-		Query    string `json:"query"`
-		Summary  string `json:"summary"`
-	}
-	if json.Unmarshal(input, &known) != nil {
-		return string(input)
-	}
-	return cmp.Or(known.Command, known.FilePath, known.Pattern, known.URL, known.Query, known.Summary, string(input))
-}

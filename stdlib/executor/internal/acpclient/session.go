@@ -1,4 +1,4 @@
-package acp
+package acpclient
 
 import (
 	"cmp"
@@ -16,10 +16,7 @@ import (
 	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
 
-const (
-	authRequired = -32000
-	howToLogIn   = "run it by hand and log in, or set its provider's key"
-)
+const authRequired = -32000
 
 var errGone = errors.New("the agent exited without a result; check that the command speaks ACP")
 
@@ -28,7 +25,7 @@ var standardModels = []string{"opus", "sonnet", "haiku"}
 
 // session makes conductor's requests of an agent, one after another.
 type session struct {
-	executor
+	Agent
 	request runtime.Request
 	client  *client
 	peer    *sdk.Connection
@@ -38,8 +35,8 @@ type session struct {
 	reply    runtime.Reply
 }
 
-func newSession(e executor, request runtime.Request, toAgent io.Writer) *session {
-	s := &session{executor: e, request: request, client: newClient(request)}
+func newSession(agent Agent, request runtime.Request, toAgent io.Writer) *session {
+	s := &session{Agent: agent, request: request, client: newClient(agent, request)}
 	s.peer = sdk.NewConnection(s.client.handle, toAgent, s.client.forPeer)
 	s.peer.SetLogger(slog.New(slog.DiscardHandler))
 	go func() {
@@ -58,14 +55,17 @@ func ask[Result any](ctx context.Context, s *session, method string, params any)
 	case agentcli.Mentions(string(refusal.Data), "peer disconnected", "file already closed", "broken pipe"):
 		return result, errGone
 	}
-	return result, failureOf(refusal).Err("the agent", howToLogIn)
+	return result, s.failureOf(refusal).Err(s.Name, s.HowToLogIn)
 }
 
 // failureOf reads an error response. The protocol has a code only for a missing
 // login. Some agents use the HTTP status as one, and others just pass on a message.
-func failureOf(refusal *sdk.RequestError) agentcli.Failure {
+func (a Agent) failureOf(refusal *sdk.RequestError) agentcli.Failure {
 	message := strings.TrimSpace(refusal.Message + " " + string(refusal.Data))
 	cause := cmp.Or(agentcli.CauseIn(message), agentcli.CauseOf(refusal.Code))
+	if a.CauseIn != nil {
+		cause = cmp.Or(a.CauseIn(message), cause)
+	}
 	if refusal.Code == authRequired {
 		cause = cmp.Or(cause, agentcli.LostLogin)
 	}
@@ -114,7 +114,7 @@ func (s *session) chooseModel(ctx context.Context, state opened) error {
 	}
 	wanted := s.request.Model
 	if wanted == "" || slices.Contains(standardModels, wanted) && !slices.Contains(offered, wanted) {
-		wanted = s.model
+		wanted = s.Model
 	}
 	if wanted == "" || wanted == s.answerer {
 		return nil
@@ -125,7 +125,7 @@ func (s *session) chooseModel(ctx context.Context, state opened) error {
 	params[valueField], s.answerer = wanted, wanted
 	_, err := ask[*struct{}](ctx, s, method, params)
 	if err != nil && !errors.Is(err, errGone) {
-		return agentcli.Failure{Cause: agentcli.UnknownModel, Message: wanted + ": " + err.Error()}.Err("the agent", howToLogIn)
+		return agentcli.Failure{Cause: agentcli.UnknownModel, Message: wanted + ": " + err.Error()}.Err(s.Name, s.HowToLogIn)
 	}
 	return err
 }
@@ -171,18 +171,20 @@ func (s *session) prompt(ctx context.Context, text string) (string, error) {
 		text = agentcli.TaskHeading + text
 	}
 	response, err := ask[sdk.PromptResponse](ctx, s, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: s.id, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}})
-	message, forbidden := s.client.endTurn()
+	message, stopErr := s.client.endTurn()
 	if response.Usage != nil {
 		s.reply.Usage = append(s.reply.Usage, usageOf(s.answerer, *response.Usage))
 	}
 	switch {
 	case err != nil:
-	case forbidden != "":
-		err = agentcli.Forbidden(forbidden)
+	case stopErr != nil:
+		err = stopErr
 	case response.StopReason == sdk.StopReasonMaxTokens:
-		err = agentcli.Failure{Cause: agentcli.ContextOverflow, Message: string(response.StopReason)}.Err("the agent", howToLogIn)
+		err = agentcli.Failure{Cause: agentcli.ContextOverflow, Message: string(response.StopReason)}.Err(s.Name, s.HowToLogIn)
+	case response.StopReason == sdk.StopReasonMaxTurnRequests:
+		err = fmt.Errorf("%s reached max_turns or a limit of its own, or went in a loop", s.Name)
 	case response.StopReason != sdk.StopReasonEndTurn:
-		err = fmt.Errorf("the agent stopped (%s)", agentcli.Clip(string(response.StopReason)))
+		err = fmt.Errorf("%s stopped (%s)", s.Name, agentcli.Clip(string(response.StopReason)))
 	}
 	return message, err
 }

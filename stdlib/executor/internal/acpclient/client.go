@@ -1,4 +1,4 @@
-package acp
+package acpclient
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,24 +24,25 @@ const maxMessage = 8 << 20
 // notifications itself, since the SDK drops the connection if they come fast.
 type client struct {
 	agentcli.Transcript
+	agent   Agent
 	request runtime.Request
 	lines   program.Lines
 	// forPeer yields the requests and responses that are written to toPeer.
 	forPeer *io.PipeReader
 	toPeer  *io.PipeWriter
-	// stopped is closed once forbidden is set.
+	// stopped is closed once stopErr is set.
 	stopped chan struct{}
 
 	mu         sync.Mutex
 	message    agentcli.Message
 	running    map[string]toolCall
 	costUSD    *float64
-	forbidden  string
+	stopErr    error
 	finishedAt time.Time
 }
 
-func newClient(request runtime.Request) *client {
-	c := &client{Transcript: agentcli.Transcript{Log: request.Log}, request: request, running: map[string]toolCall{}, stopped: make(chan struct{})}
+func newClient(agent Agent, request runtime.Request) *client {
+	c := &client{Transcript: agentcli.Transcript{Log: request.Log}, agent: agent, request: request, running: map[string]toolCall{}, stopped: make(chan struct{})}
 	c.message.Transcript, c.lines = c.Transcript, program.Lines{Limit: maxMessage, Take: c.takeLine}
 	c.forPeer, c.toPeer = io.Pipe()
 	return c
@@ -61,10 +63,10 @@ func (c *client) finish() {
 	c.finishedAt = cmp.Or(c.finishedAt, time.Now())
 }
 
-func (c *client) endTurn() (message, forbidden string) {
+func (c *client) endTurn() (message string, stopErr error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.message.End(), c.forbidden
+	return c.message.End(), c.stopErr
 }
 
 func (c *client) takeLine(line program.Line) {
@@ -79,11 +81,29 @@ func (c *client) takeLine(line program.Line) {
 	case line.Cut:
 		c.Notef("Skipped a message of over %d MiB.", maxMessage>>20)
 	case json.Unmarshal(line.Text, &got) != nil && got.ID == nil:
-		c.Notef("%s", agentcli.Clip(string(line.Text)))
+		c.takeStray(string(line.Text))
 	case got.ID != nil:
 		_, _ = c.toPeer.Write(append(slices.Clip(line.Text), '\n')) // it fails only once nothing is awaited
 	case got.Method == sdk.ClientMethodSessionUpdate:
 		c.takeUpdate(got.Params.Update)
+	}
+}
+
+// takeStray takes a line that is no part of the protocol.
+func (c *client) takeStray(text string) {
+	c.Notef("%s", agentcli.Clip(text))
+	if c.agent.LoginPrompt != "" && strings.Contains(text, c.agent.LoginPrompt) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.stop(agentcli.Failure{Cause: agentcli.LostLogin, Message: "it asked for a new one"}.Err(c.agent.Name, c.agent.HowToLogIn))
+	}
+}
+
+// stop settles the call's error, and starts the time that the agent has to exit.
+func (c *client) stop(err error) {
+	if c.stopErr == nil {
+		c.stopErr, c.finishedAt = err, time.Now()
+		close(c.stopped)
 	}
 }
 
@@ -125,9 +145,8 @@ func (c *client) takeToolCall(data json.RawMessage) toolCall {
 		delete(c.running, news.ID)
 		c.Notef("  %s: %s", call.Status, agentcli.Clip(news.output()))
 	}
-	if command := call.forbidden(); command != "" && c.forbidden == "" {
-		c.forbidden, c.finishedAt = command, time.Now()
-		close(c.stopped)
+	if command := call.forbidden(); command != "" {
+		c.stop(agentcli.Forbidden(command))
 	}
 	return call
 }
@@ -148,7 +167,7 @@ func (c *client) handle(_ context.Context, method string, params json.RawMessage
 	defer c.mu.Unlock()
 	// An answer for always could be saved to the user's settings.
 	wanted := sdk.PermissionOptionKindAllowOnce
-	if !c.takeToolCall(asked.ToolCall).allowed(c.request) || c.forbidden != "" {
+	if !c.takeToolCall(asked.ToolCall).allowed(c.request) || c.stopErr != nil {
 		wanted = sdk.PermissionOptionKindRejectOnce
 		c.Notef("  denied: this is not allowed")
 	}
