@@ -55,8 +55,8 @@ type answerBlock struct {
 	Verdict       cty.Value `hcl:"verdict,optional"`
 	Findings      cty.Value `hcl:"findings,optional"`
 	Question      cty.Value `hcl:"question,optional"`
-	Decisions cty.Value `hcl:"decisions,optional"`
-	Commands cty.Value `hcl:"commands,optional"`
+	Decisions     cty.Value `hcl:"decisions,optional"`
+	Commands      cty.Value `hcl:"commands,optional"`
 
 	CostUSD     float64           `hcl:"cost_usd,optional"`
 	CostRange   hcl.Range         `hcl:"cost_usd,attr_value_range"`
