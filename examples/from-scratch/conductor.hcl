@@ -14,7 +14,8 @@ tier "large" { # the top tier has no max_score
   workflow = workflow.main
 }
 
-executor "default" { # used by agents that name no executor
+# Agents that name no executor use this one.
+executor "default" {
   kind    = "command" # or claude, codex, gemini, acp, scripted
   command = ["./agent.sh"]
 }
