@@ -57,7 +57,7 @@ var (
 		lockFiles:     []string{"yarn.lock"},
 		installLocked: "yarn install --immutable", installUnlocked: "yarn install --no-immutable",
 		run: "yarn run", test: "yarn test",
-		buildMembers: "yarn workspaces foreach --all --topological-dev run build",
+		buildMembers:   "yarn workspaces foreach --all --topological-dev run build",
 		alwaysInstalls: true,
 		ignore:         []string{".pnp.*", ".yarn/install-state.gz", ".yarn/unplugged/"},
 	}

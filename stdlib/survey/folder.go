@@ -62,7 +62,8 @@ func (f Folder) projectAt(dir string) (*Project, error) {
 	}
 	p.Test, p.TestReport, p.Start, p.Policy = f.Repo.Test.ConstantArgv(), f.Repo.TestReport.ConstantArgv(), f.Repo.Start.ConstantArgv(), f.Repo.Survey
 	p.Run = func(ctx context.Context, argv, env []string, stdout, stderr io.Writer) error {
-		site := process.Site{Dir: dir, Env: append(process.Environ(), "PYTHONDONTWRITEBYTECODE=1"), Owner: f.Owner + "/" + rand.Text()}
+		// Neither Python nor `uv run` is to write to an environment that is the user's.
+		site := process.Site{Dir: dir, Env: append(process.Environ(), "PYTHONDONTWRITEBYTECODE=1", "UV_NO_SYNC=1"), Owner: f.Owner + "/" + rand.Text()}
 		return site.RunAndSweep(ctx, process.Command{Argv: argv, Env: env, Stdout: stdout, Stderr: stderr})
 	}
 	return p, nil

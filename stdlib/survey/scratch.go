@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/git"
+	"github.com/conductor/conductor/stdlib/detect"
 )
 
 // copyOf makes the folder in which the project's own code runs. It has what git
@@ -28,8 +29,11 @@ func (f Folder) copyOf(ctx context.Context, p *Project, listed []string) (*Proje
 	}
 	dir := filepath.Join(parent, filepath.Base(f.Dir))
 	p.scratchDir.Store(&dir)
-	installed, err := f.fill(ctx, dir, listed)
-	if err != nil {
+	setup := f.Repo.Setup.ConstantArgv()
+	if f.SetupIsGuess && f.installed() {
+		setup = nil
+	}
+	if err := f.fill(ctx, dir, listed, setup == nil); err != nil {
 		return nil, fmt.Errorf("the project could not be copied: %w", err)
 	}
 	scratch, err := f.projectAt(dir)
@@ -38,7 +42,7 @@ func (f Folder) copyOf(ctx context.Context, p *Project, listed []string) (*Proje
 	}
 	p.OnClose(scratch.Close)
 	scratch.Files, scratch.Start, scratch.Policy = p.Files, p.Start, p.Policy
-	if setup := f.Repo.Setup.ConstantArgv(); setup != nil && (!installed || !f.SetupIsGuess) {
+	if setup != nil {
 		if output, err := scratch.Output(ctx, setup); err != nil {
 			return nil, fmt.Errorf("the set-up `%s` failed: %w\n%s", Display(setup), err, LastLines(output))
 		}
@@ -46,9 +50,10 @@ func (f Folder) copyOf(ctx context.Context, p *Project, listed []string) (*Proje
 	return scratch, nil
 }
 
-func (f Folder) fill(ctx context.Context, dir string, listed []string) (installed bool, err error) {
+// fill lends a Python environment, which cannot be moved, unless a set-up would write to it.
+func (f Folder) fill(ctx context.Context, dir string, listed []string, lend bool) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
-		return false, err
+		return err
 	}
 	if repo, err := git.Find(ctx, f.Dir); err == nil && repo.Dir == f.Dir {
 		// Builds ask git for a version. One that cannot will say so itself.
@@ -58,32 +63,45 @@ func (f Folder) fill(ctx context.Context, dir string, listed []string) (installe
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer func() { _ = root.Close() }()
 	wanted := slices.Concat(listed, f.Repo.Copy)
-	var environments []string
 	for _, name := range listed {
 		switch folder := path.Dir(name); path.Base(name) {
 		case "package.json":
 			wanted = append(wanted, path.Join(folder, "node_modules"))
-			installed = installed || f.holds(path.Join(folder, "node_modules"))
-		case "pyproject.toml", "setup.py", "requirements.txt":
-			environments = append(environments, path.Join(folder, ".venv"), path.Join(folder, "venv"))
+		case "pyproject.toml", "setup.py", "requirements.txt", "manage.py":
+			if environment := f.environment(folder); environment != "" && (lend || f.SetupIsGuess && folder != ".") {
+				_ = root.MkdirAll(folder, 0o755)                          // copying the manifest will say what is wrong
+				_ = root.Symlink(environment, path.Join(folder, ".venv")) // another manifest may have led here already
+				wanted = slices.DeleteFunc(wanted, func(name string) bool { return path.Base(name) == ".venv" })
+			}
 		}
 	}
 	for _, name := range wanted {
 		if err := errors.Join(ctx.Err(), copyTree(f.Dir, root, name)); err != nil {
-			return false, err
+			return err
 		}
 	}
-	// A Python environment cannot be moved, so it is lent, unless a set-up would write to it.
-	for _, name := range environments {
-		if (f.SetupIsGuess || f.Repo.Setup == nil) && f.holds(path.Join(name, "pyvenv.cfg")) {
-			installed = root.Symlink(filepath.Join(f.Dir, name), name) == nil || installed
+	return nil
+}
+
+// installed reports whether the packages of each stack at the top are there already.
+func (f Folder) installed() bool {
+	stacks := detect.Commands(os.DirFS(f.Dir)).Stacks
+	node, python := slices.Contains(stacks, "node"), slices.Contains(stacks, "python")
+	return (node || python) && (!node || f.holds("node_modules")) && (!python || f.environment(".") != "")
+}
+
+// environment returns the path of a folder's Python environment, or "".
+func (f Folder) environment(folder string) string {
+	for _, name := range []string{".venv", "venv"} {
+		if f.holds(path.Join(folder, name, "pyvenv.cfg")) {
+			return filepath.Join(f.Dir, folder, name)
 		}
 	}
-	return installed, nil
+	return ""
 }
 
 func (f Folder) holds(name string) bool {

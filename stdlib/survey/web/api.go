@@ -154,7 +154,7 @@ func (d *description) judge(op operation, a *answer, at place) []runtime.Finding
 		}
 	}
 	switch {
-	case a.status == http.StatusNoContent || a.status/100 == 3:
+	case a.status == http.StatusNoContent || a.status/100 == 3 || !a.succeeded() && a.mediaType == "":
 	case len(types) > 0 && !slices.ContainsFunc(types, func(described string) bool { return fits(described, a.mediaType) }):
 		return fault("answers %d as %q, and is described as %s.", a.status, a.mediaType, strings.Join(types, " or "))
 	case schema.Present() && isJSON(a.mediaType) && a.body != nil:

@@ -9,7 +9,9 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -133,7 +135,8 @@ func (c *client) exchange(ctx context.Context, method, target string, body []byt
 	}
 	defer func() { _ = response.Body.Close() }()
 	a.status, a.location = response.StatusCode, response.Header.Get("Location")
-	if a.mediaType, _, _ = mime.ParseMediaType(response.Header.Get("Content-Type")); a.status >= 500 {
+	a.mediaType, _, _ = mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if a.status >= 500 && path.Base(target) != strconv.Itoa(a.status) { // /500 is how an app shows its error page
 		a.fault = fmt.Sprintf("answers %d", a.status)
 	}
 	if a.mediaType == "text/html" || isJSON(a.mediaType) {

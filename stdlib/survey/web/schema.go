@@ -42,7 +42,7 @@ func (d *description) misfit(schema value, body []byte) (string, error) {
 		return "It is not JSON: " + err.Error(), nil //nolint:nilerr // that is the misfit
 	}
 	if err := resolved.Validate(instance); err != nil {
-		return readable(err.Error()), nil //nolint:nilerr // that is the misfit
+		return readable(err.Error()), nil
 	}
 	return "", nil
 }

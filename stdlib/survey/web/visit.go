@@ -146,7 +146,7 @@ func (d declared) mounts() []string {
 }
 
 func (v *visit) crawl(ctx context.Context) {
-	for i := 0; i < len(v.order); i++ {
+	for i := 0; i < len(v.order); i++ { //nolint:intrange // it grows meanwhile
 		page := v.answers[v.order[i]]
 		links := []string{page.location}
 		if page.succeeded() && page.mediaType == "text/html" {
