@@ -67,7 +67,7 @@ var notations = sync.OnceValue(func() map[source.Language]notation {
 			routes: expressions(`\b(?:app|server|fastify|\w*[rR]out\w+|r)\s*\.(VERB|all|route)(?:<.*>)?\(\s*ROUTE\s*[,)]`,
 				`(?:(?:\burl|pathname) ===?|case) ()ROUTE`),
 			prefixes: expressions(`\.(?:use|route|basePath)\(\s*ROUTE\s*[,)]`, `\bprefix: *ROUTE`),
-			listens:  regexp.MustCompile(`\.listen\(|\b(?:Bun|Deno)\.serve\(`),
+			listens:  regexp.MustCompile(`\.listen\(|\b(?:Bun|Deno)\.serve\(|\bserve\([{\s]*(?:app|fetch)\b`),
 		},
 		source.Python: {
 			mentions: []string{".route(", "@app.", "outer.", "flask", "fastapi", "FastAPI", "urlpatterns", "sgi_application", "http.server", "wsgiref", "aiohttp", "starlette"},
