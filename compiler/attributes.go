@@ -139,15 +139,15 @@ func (s scope) strs(attr *lang.Attr) []string {
 	return nil
 }
 
-// choice returns the first of the choices for an attribute that is absent or wrong.
-func (s scope) choice(attr *lang.Attr, choices ...string) string {
+// choice returns "" for an attribute that is absent or wrong.
+func (s scope) choice(attr *lang.Attr) string {
 	value, ok := s.constant(attr)
 	if !ok {
-		return choices[0]
+		return ""
 	}
-	if given := value.AsString(); !slices.Contains(choices, given) {
+	if given, choices := value.AsString(), attr.Schema.Choices; !slices.Contains(choices, given) {
 		s.errorf(attr.Expr.Range(), "Invalid value", "%q cannot be %q. %s", attr.Name, given, lang.Suggest(given, choices))
-		return choices[0]
+		return ""
 	}
 	return value.AsString()
 }

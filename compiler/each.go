@@ -61,7 +61,7 @@ const (
 
 // gatherEach makes the flow that a fan-out repeats.
 func (s scope) gatherEach(v *vertex) {
-	v.Each = &Each{Separate: s.choice(v.block.Attr("result"), combinedResult, separateResult) == separateResult, repos: s.plan.Repos}
+	v.Each = &Each{Separate: s.choice(v.block.Attr("result")) == separateResult, repos: s.plan.Repos}
 	v.inner = &flow{roster: v.flow.roster, each: v, producers: map[string]*producers{}}
 	if len(v.block.Blocks) == 0 {
 		s.errorf(v.block.DefRange, "Empty fan-out", "%s has nothing to repeat. Add a step to it.", v.ID)

@@ -24,7 +24,7 @@ func (s scope) resolveExecutors() {
 // resolveLimitPolicy reads what an executor does at a usage limit.
 func (s scope) resolveLimitPolicy(block *lang.Block) {
 	executor := s.plan.Executors[block.Name]
-	executor.StopOnLimit = s.choice(block.Attr("on_limit"), "wait", "stop") == "stop"
+	executor.StopOnLimit = s.choice(block.Attr("on_limit")) == "stop"
 	attr := block.Attr("fallback")
 	if fallback := s.referenced(attr, "executor"); fallback == block {
 		s.errorf(attr.Expr.Range(), "Cycle", "%s cannot fall back on itself. Name another executor.", block.Address())

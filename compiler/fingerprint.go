@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+
+	"github.com/conductor/conductor/lang"
 )
 
 // Fingerprint is equal for two nodes that would do the same work from the same
@@ -108,6 +110,6 @@ func (d deferred) describe(w io.Writer) {
 	case d.known:
 		fmt.Fprintf(w, "%#v\n", d.checked.Value)
 	default:
-		fmt.Fprintf(w, "%q %q\n", d.source, d.checked.Constants())
+		fmt.Fprintf(w, "%q %q\n", lang.Tokens(d.source), d.checked.Constants())
 	}
 }

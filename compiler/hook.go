@@ -45,25 +45,24 @@ func (h Hooks) On(event HookEvent) Hooks {
 }
 
 func (s scope) resolveHooks() {
-	events := []string{string(OnTask), string(OnDispatch), string(OnOutbound), string(OnRecall), string(OnVerdict), string(OnEnd)}
 	for _, block := range s.policy.Root.All("hook") {
 		hook := Hook{Name: block.Name, Command: s.command(block, "command"), Timeout: s.duration(block.Attr("timeout"), DefaultHookTimeout)}
 		on := block.Attr("on")
-		for _, event := range s.choices(on, events) {
+		for _, event := range s.choices(on) {
 			hook.On = append(hook.On, HookEvent(event))
 		}
 		if _, given := s.constant(on); given && len(hook.On) == 0 {
-			s.errorf(on.Expr.Range(), "Invalid value", "%s would never run. %s", block.Address(), lang.Suggest("", events))
+			s.errorf(on.Expr.Range(), "Invalid value", "%s would never run. %s", block.Address(), lang.Suggest("", on.Schema.Choices))
 		}
 		s.plan.Hooks = append(s.plan.Hooks, hook)
 	}
 }
 
 // choices reads a list of which each element must be one of those allowed.
-func (s scope) choices(attr *lang.Attr, allowed []string) []string {
+func (s scope) choices(attr *lang.Attr) []string {
 	given := s.strs(attr)
 	for _, choice := range given {
-		if !slices.Contains(allowed, choice) {
+		if allowed := attr.Schema.Choices; !slices.Contains(allowed, choice) {
 			s.errorf(elementRange(attr, choice), "Invalid value", "%q cannot have %q. %s", attr.Name, choice, lang.Suggest(choice, allowed))
 		}
 	}

@@ -5,10 +5,7 @@ import (
 	"slices"
 )
 
-var (
-	notifiedStatuses = []string{"done", "waiting", "cancelled"}
-	variableName     = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-)
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (s scope) resolveNotifiers() {
 	for _, block := range s.policy.Root.All("notify") {
@@ -17,7 +14,7 @@ func (s scope) resolveNotifiers() {
 			Name:       block.Name,
 			Command:    s.command(block, "command"),
 			WebhookEnv: s.strWhere(webhook, variableName.MatchString, `the name of an environment variable, such as "SLACK_WEBHOOK". The URL is a secret, and stays out of the policy`),
-			On:         s.choices(block.Attr("on"), notifiedStatuses),
+			On:         s.choices(block.Attr("on")),
 		}
 		switch hasCommand, hasWebhook := block.Attr("command") != nil, s.given(webhook); {
 		case hasCommand && hasWebhook:
@@ -26,7 +23,7 @@ func (s scope) resolveNotifiers() {
 			s.errorf(block.DefRange, "Missing attribute", "%s needs \"command\" or \"webhook_env\".", block.Address())
 		}
 		if notifier.On == nil {
-			notifier.On = slices.Clone(notifiedStatuses)
+			notifier.On = slices.Clone(block.Schema.Attr("on").Choices)
 		}
 		s.plan.Notifiers = append(s.plan.Notifiers, notifier)
 	}

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"io/fs"
 	"net/netip"
 	"net/url"
@@ -66,7 +67,7 @@ func (r *Repo) field(name string) (cty.Value, bool) {
 
 func (s scope) delivery(block *lang.Block) Delivery {
 	delivery := Delivery{
-		Mode:    DeliveryMode(s.choice(block.Attr("deliver"), string(DeliverAuto), string(DeliverBranch), string(DeliverPullRequest))),
+		Mode:    cmp.Or(DeliveryMode(s.choice(block.Attr("deliver"))), DeliverAuto),
 		Remote:  s.strWhere(block.Attr("remote"), validRefName, `the name of a git remote, such as "origin"`),
 		Project: s.strWhere(block.Attr("project"), validProject, `a path on the forge, such as "acme/app"`),
 		APIURL: s.strWhere(block.Attr("api_url"), validAPIURL,
@@ -75,9 +76,7 @@ func (s scope) delivery(block *lang.Block) Delivery {
 	if delivery.Remote == "" {
 		delivery.Remote = defaultRemote
 	}
-	if _, given := s.constant(block.Attr("forge")); given {
-		delivery.Forge = s.choice(block.Attr("forge"), "github", "gitlab")
-	}
+	delivery.Forge = s.choice(block.Attr("forge"))
 	return delivery
 }
 

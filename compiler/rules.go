@@ -39,7 +39,7 @@ func (s scope) resolveRules(classifier *lang.Block) {
 			Signals:   s.signalValues(block.Attr("signals")),
 			phrases:   s.phraseList(block.Attr("phrases")),
 			except:    s.phraseList(block.Attr("except")),
-			titleOnly: s.choice(block.Attr("within"), "task", "title") == "title",
+			titleOnly: s.choice(block.Attr("within")) == "title",
 			unless:    s.earlierRules(block.Attr("unless"), places, at),
 		})
 	}

@@ -37,6 +37,16 @@ func Format(name, text string) (string, hcl.Diagnostics) {
 	return formatted.String(), nil
 }
 
+// Tokens returns the words and marks of an expression, which no layout or comment changes.
+func Tokens(expression string) (tokens []string) {
+	for _, token := range lex(expression + "\n") {
+		if token.Type != hclsyntax.TokenComment && token.Type != hclsyntax.TokenNewline {
+			tokens = append(tokens, string(token.Bytes))
+		}
+	}
+	return tokens
+}
+
 // lex takes text that parses.
 func lex(text string) hclwrite.Tokens {
 	native, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)

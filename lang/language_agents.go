@@ -9,7 +9,7 @@ var executorBlock = &BlockSchema{
 		{Name: "kind", Type: String, Doc: "Which executor; its other attributes depend on this. Only `default` may leave it out."},
 		{Name: "description", Type: String, Doc: "What it is for. It is shown when the executor cannot be used."},
 		{Name: "models", Type: StringMap, Doc: "The executor's own name for each model that agents ask for. Each kind has defaults for `opus`, `sonnet` and `haiku`."},
-		{Name: "on_limit", Type: String, Doc: "At a usage limit: `wait` for the reset, which is the default, or `stop` for a person."},
+		{Name: "on_limit", Type: String, Choices: []string{"wait", "stop"}, Doc: "At a usage limit: `wait` for the reset, which is the default, or `stop` for a person."},
 		{Name: "fallback", Type: executorRef, Doc: "Takes this executor's calls while it is paused by a usage limit or an overload."},
 	},
 }

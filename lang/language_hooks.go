@@ -6,7 +6,7 @@ var notifyBlock = &BlockSchema{
 	Attrs: []AttrSchema{
 		{Name: "command", Type: Command, Doc: "Runs in the policy's folder, with the event as JSON on stdin."},
 		{Name: "webhook_env", Type: String, Doc: "The environment variable that holds the URL of a Slack-style webhook."},
-		{Name: "on", Type: Strings, Doc: "Which of `done`, `waiting` and `cancelled` to tell of. The default is all."},
+		{Name: "on", Type: Strings, Choices: []string{"done", "waiting", "cancelled"}, Doc: "Which of `done`, `waiting` and `cancelled` to tell of. The default is all."},
 	},
 }
 
@@ -14,7 +14,7 @@ var hookBlock = &BlockSchema{
 	Type: "hook", Named: true,
 	Doc: "A command that hears of events in a run, and can veto some of them by a non-zero exit.",
 	Attrs: []AttrSchema{
-		{Name: "on", Type: Strings, Required: true, Doc: "Any of `task`, `dispatch` and `outbound`, which it can veto; `verdict` and `end`, which it observes; and `recall`, where what it prints goes to every agent."},
+		{Name: "on", Type: Strings, Choices: []string{"task", "dispatch", "outbound", "recall", "verdict", "end"}, Required: true, Doc: "Any of `task`, `dispatch` and `outbound`, which it can veto; `verdict` and `end`, which it observes; and `recall`, where what it prints goes to every agent."},
 		{Name: "command", Type: Command, Required: true, Doc: "Runs in the policy's folder, outside the sandbox, with the event as JSON on stdin."},
 		{Name: "timeout", Type: Duration, Doc: "Deadline for one event. The default is 1m."},
 	},

@@ -16,7 +16,7 @@ var gateBlock = &BlockSchema{
 	Doc: "A checkpoint: checks, then a judge. It needs at least one of the two.",
 	Attrs: []AttrSchema{
 		descriptionAttr,
-		{Name: "mode", Type: StringMap, Required: true, Doc: "For every tier: `blocking`, `advisory` or `skip`."},
+		{Name: "mode", Type: StringMap, Choices: []string{"skip", "advisory", "blocking"}, Required: true, Doc: "For every tier: `blocking`, `advisory` or `skip`."},
 		{Name: "locked", Type: Strings, Doc: "Tiers in which no later override may loosen the mode. A locked gate's checks cannot be changed."},
 		{Name: "judge", Type: agentRef, Doc: "A read-only agent that gives a verdict."},
 		{Name: "panel", Type: panelRef, Doc: "Has the judge played by each member of a panel."},
@@ -48,7 +48,7 @@ var eachBlock = &BlockSchema{
 		{Name: "depends_on", Type: Strings, RunTime: true, Doc: "The keys of the items that must finish first. An item starts from the commits of those in its own repository."},
 		{Name: "repo", Type: String, RunTime: true, Doc: "The name of the item's repo block. The default is the first."},
 		{Name: "title", Type: String, RunTime: true, Doc: "The title of the item's pull request."},
-		{Name: "result", Type: String, Doc: "`combined` on the run's branch, which is the default, or `separate`: each item on its own branch and pull request."},
+		{Name: "result", Type: String, Choices: []string{"combined", "separate"}, Doc: "`combined` on the run's branch, which is the default, or `separate`: each item on its own branch and pull request."},
 		{Name: "max_items", Type: Count, Doc: "The most items. The default is 50, and the limit 1,000."},
 		{Name: "fix", Type: stepRefs, Doc: "Who is told when the items cannot be run: a cycle, an unknown key or repository, too many."},
 		{Name: "max_fix_cycles", Type: Count, Doc: "Trips back to the fixer before a person is needed. The default is 3."},

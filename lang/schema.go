@@ -33,6 +33,8 @@ type AttrSchema struct {
 	// RunTime attributes may use the task and agents' answers. All others must
 	// be known when the policy is compiled.
 	RunTime bool
+	// Choices are the only strings that it, or each of its elements, may hold.
+	Choices []string
 	Doc     string
 }
 
