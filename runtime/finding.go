@@ -41,6 +41,8 @@ const (
 	HardLimitFinding = "hard_limit"
 	// DelegationFinding is a change that only a person may decide on.
 	DelegationFinding = "delegation"
+	// NotCheckedFinding tells of something that a built-in check could not look at.
+	NotCheckedFinding = "not_checked"
 	// CheckFinding reports a command that failed.
 	CheckFinding = "check"
 )

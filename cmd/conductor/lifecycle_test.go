@@ -77,7 +77,7 @@ func requireBlockingGatesPassed(t *testing.T, status *report.Status, least int) 
 func TestAnEmptyFolderBecomesAnApplication(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
-	u.withTool("gosec")
+	u.withOnly(nil)
 	must(t, os.RemoveAll(u.dir+"/.git"))
 	u.scriptedBy(pageTeam("hello"))
 	contains(t, u.conductor(1, "apply", "--tier", "major", "Build a site").stderr, "is not a git repository. Create one there?", "none was created")
@@ -88,7 +88,10 @@ func TestAnEmptyFolderBecomesAnApplication(t *testing.T) {
 	first := u.conductor(3, "apply", "--auto-approve", "--tier", "major", "Build a site that says hello")
 	contains(t, first.stderr, "Created a git repository", "an agent will propose the commands")
 	contains(t, first.stdout, "step.project_setup proposes the project's commands", "go test ./...", "go run .")
-	contains(t, u.conductor(3, "approve").stdout, "approval.brd waits for your approval")
+	second := u.conductor(3, "approve")
+	contains(t, second.stdout, "approval.brd waits for your approval")
+	contains(t, second.stderr, "A later gate will stop the run", "conductor tools install gosec")
+	u.withTool("gosec")
 	u.conductor(0, "approve")
 	status := u.status()
 	requireBlockingGatesPassed(t, status, 12)
@@ -158,7 +161,7 @@ func TestTrivialTaskThatTouchesAHardLimit(t *testing.T) {
 	contains(t, u.conductor(0, "verify").stdout, "every gate of tier standard")
 }
 
-// withOnly leaves on the user's PATH no agent CLI but those that the test has put there.
+// withOnly leaves on the user's PATH no agent CLI or scanner but those that the test has put there.
 func (u *user) withOnly(programs map[string]string) {
 	u.Helper()
 	bin := u.TempDir()
@@ -168,7 +171,7 @@ func (u *user) withOnly(programs map[string]string) {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		entries, _ := os.ReadDir(dir) // a folder that is not there has no programs
 		for _, entry := range entries {
-			if !slices.Contains([]string{"claude", "codex", "gemini"}, entry.Name()) {
+			if !slices.Contains([]string{"claude", "codex", "gemini", "gosec"}, entry.Name()) {
 				_ = os.Symlink(filepath.Join(dir, entry.Name()), filepath.Join(bin, entry.Name())) // an earlier folder wins
 			}
 		}

@@ -48,6 +48,7 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 	switch status.Status {
 	case machine.Waiting:
 		a.exitCode = exitNeedsPerson
+		a.warnOfLaterNeeds(ctx, session.State(), status)
 	case machine.Stopped:
 		a.exitCode = exitInterrupted
 	default:

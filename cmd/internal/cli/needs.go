@@ -10,6 +10,8 @@ import (
 	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/stdlib"
 )
 
@@ -46,7 +48,7 @@ func (a *app) offer(ctx context.Context, needs []runtime.Need, agreed bool) (err
 // provide tells of what the run's checks lack. It asks a question only if the run
 // could come to a stop for want of something.
 func (a *app) provide(ctx context.Context, p *proposal, opts *application) ([]runtime.Need, error) {
-	needs, err := needsOf(ctx, p.Policy, p.Tiers())
+	needs, err := needsOf(ctx, p.Policy, p.reachableTiers())
 	if needs = missing(needs); err != nil || len(needs) == 0 {
 		return nil, err
 	}
@@ -60,6 +62,30 @@ func (a *app) provide(ctx context.Context, p *proposal, opts *application) ([]ru
 		}
 	}
 	return needs, unmet(needs, p.Tiers())
+}
+
+// warnOfLaterNeeds tells a person who is asked for an approval of what the work so far
+// will need, and the base did not: a new project has no language until it is set up.
+func (a *app) warnOfLaterNeeds(ctx context.Context, state *machine.State, status *report.Status) {
+	if status.Worktree == "" || status.Waiting[0].Kind != machine.ForApproval {
+		return
+	}
+	// A failure here costs only the warning: the gate finds the same out.
+	needs, _ := runtime.Needs(ctx, stdlib.Checks(), state.Plan, []*compiler.Tier{state.Tier}, func(repo *compiler.Repo) string {
+		if repo == state.Repo {
+			return status.Worktree
+		}
+		return state.Place.DirOf(repo.Name)
+	})
+	needs = slices.DeleteFunc(needs, func(need runtime.Need) bool {
+		_, blocks := need.Blocker(state.Tier.Name)
+		return !blocks
+	})
+	if len(needs) > 0 {
+		_ = a.out.Flush() // the warning belongs below the summary
+		a.log.Warnf("\nA later gate will stop the run unless you supply these first:")
+		a.log.Needs(needs)
+	}
 }
 
 // unmet refuses a run that would stop at a gate, whichever of the tiers it is in.

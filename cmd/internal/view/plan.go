@@ -169,7 +169,7 @@ func (p *Printer) panels(tier *compiler.Tier) {
 			members = append(members, strings.TrimSpace(member.Agent.Executor.Kind+" "+model(member.Agent)))
 		}
 		told = append(told, panel.Name)
-		p.line(bold("  Panel:  "), plain(panel.Name+": "+strings.Join(members, ", ")+"."), yellow(when(panel.OneVendor(), " One vendor's models may share blind spots.")))
+		p.line(bold("  Panel:  "), plain(panel.Name+": "+strings.Join(members, ", ")+"."), yellow(when(panel.OneVendor() && !panel.Members[0].Agent.Executor.Scripted, " One vendor's models may share blind spots.")))
 	}
 }
 

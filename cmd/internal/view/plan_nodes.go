@@ -75,7 +75,7 @@ func nodeRow(node *compiler.Node, margin, order string) []span {
 		fixers := strings.ReplaceAll(some(ids(node.Fix), 2), "step.", "")
 		return []span{
 			modeSpan(node.Gate.Mode, margin+mark+node.ID), plain(who(node)),
-			faint(joined(string(node.Gate.Mode), when(len(node.Gate.Checks) > 0, "checks "+some(checkNames(node), 3)),
+			faint(joined(string(node.Gate.Mode), when(len(checkNames(node)) > 0, "checks "+some(checkNames(node), 3)),
 				when(fixers != "" && node.Gate.Mode == compiler.Blocking, "fixed by "+fixers))),
 		}
 	case compiler.EachNode:
@@ -97,6 +97,9 @@ func fanout(node *compiler.Node) string {
 func who(node *compiler.Node) string {
 	agent := node.Agent
 	if agent == nil {
+		if node.Command != nil && node.Command.Builtin != nil {
+			return node.Command.String() + " (built in)"
+		}
 		return when(node.Command != nil, "$ "+excerpt(node.Command.String(), 60))
 	}
 	if panel := node.Panel(); panel != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/runtime/store"
@@ -145,6 +146,8 @@ func statusRow(node report.Node) []span {
 		outcome = "approved"
 	case node.Verdict == machine.Fail:
 		name, outcome = yellow("! "+node.ID), "failed"
+	case node.Verdict == machine.Pass && slices.ContainsFunc(node.Findings, func(f report.Finding) bool { return f.Type == runtime.NotCheckedFinding }):
+		name, outcome = yellow("! "+node.ID), "partly checked"
 	case node.Verdict == machine.Pass:
 		outcome = "passed"
 	case node.NotApplicable != "":
