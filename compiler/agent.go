@@ -82,7 +82,7 @@ func (s scope) agent(r role) *Agent {
 		Constraints:       s.strs(r.attr("constraints")),
 		IntentConstraints: s.strs(r.attr("intent_constraints")),
 		AppliesWhen:       s.str(r.attr("applies_when")),
-		Env:               s.env(r.step.Attr("env")),
+		Env:               s.agentEnv(r.step.Attr("env")),
 		Executor:          executor,
 		Limits:            s.limits(r.agent, executor),
 		Timeout:           s.duration(r.attr("timeout"), defaultTimeout),

@@ -45,7 +45,7 @@ func (s scope) deferredValue(attr *lang.Attr) deferred {
 		var tier *Tier
 		perStep := false
 		value, diags := s.checkAttr(attr, func(ref expr.Ref, at hcl.Range) (expr.Binding, *hcl.Diagnostic) {
-			if ref.Root != "var" && ref.Root != "executor" {
+			if ref.Root != "var" && ref.Root != "local" && ref.Root != "executor" {
 				tier = s.tier
 			}
 			perStep = perStep || s.variesByStep(ref)
@@ -105,7 +105,7 @@ func (s scope) text(attr *lang.Attr) Text { return Text{s.deferredValue(attr)} }
 
 func (s scope) env(attr *lang.Attr) (env Env) {
 	for _, layer := range attr.History() {
-		env = append(env, s.deferredValue(layer))
+		env = append(env, envLayer{s.deferredValue(layer), s.secretsIn(layer)})
 	}
 	return env
 }

@@ -45,7 +45,7 @@ type compiler struct {
 	declared map[string]map[string]*lang.Block
 
 	plan      *Plan
-	variables map[string]cty.Value
+	variables map[expr.Ref]cty.Value
 	artifacts map[string]*Artifact
 	// evaluating holds the variables that wait for another's value, outermost first.
 	evaluating []string
@@ -84,7 +84,7 @@ func newCompiler(policy *lang.Policy, catalog Catalog) *compiler {
 		functions:   expr.Functions(policy.Sources.Files),
 		declared:    map[string]map[string]*lang.Block{},
 		plan:        &Plan{Sources: policy.Sources, Executors: map[string]*Executor{}},
-		variables:   map[string]cty.Value{},
+		variables:   map[expr.Ref]cty.Value{},
 		artifacts:   map[string]*Artifact{},
 		used:        map[*lang.Block]bool{},
 		globSets:    map[string]*glob.Set{},

@@ -69,9 +69,15 @@ func (t Text) String() string {
 }
 
 // Env holds the layers of an `env` attribute, which merge by key.
-type Env []deferred
+type Env []envLayer
+
+type envLayer struct {
+	deferred
+	secrets []secretUse
+}
 
 // Eval returns NAME=VALUE entries, in which a later one overrides an earlier one.
+// An entry for a sensitive variable is one for SensitiveEntry to read.
 func (e Env) Eval(answers expr.Answers) ([]string, error) {
 	var entries []string
 	for _, layer := range e {
@@ -84,7 +90,11 @@ func (e Env) Eval(answers expr.Answers) ([]string, error) {
 		}
 		variables := value.AsValueMap()
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
-			entries = append(entries, name+"="+variables[name].AsString())
+			entry := name + "=" + variables[name].AsString()
+			if at := slices.IndexFunc(layer.secrets, func(use secretUse) bool { return use.name == name }); at >= 0 {
+				entry = name + sensitiveMark + layer.secrets[at].variable
+			}
+			entries = append(entries, entry)
 		}
 	}
 	return entries, nil

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/conductor/conductor/compiler/glob"
 	"github.com/conductor/conductor/lang"
@@ -13,6 +14,9 @@ import (
 // Plan is a compiled policy: one checked DAG for each tier. It is never changed.
 type Plan struct {
 	Sources *lang.Sources
+	// Variables has the value of each variable that is not among Sensitive.
+	Variables map[string]cty.Value
+	Sensitive []SensitiveVariable
 	// Repos has at least one repository. Repo is the first, which the nodes outside
 	// a fan-out work on.
 	Repos   []*Repo

@@ -107,13 +107,18 @@ func entryOf(attr *lang.Attr, key string) *hclsyntax.ObjectConsItem {
 		return nil
 	}
 	for i, item := range object.Items {
-		written := hcl.ExprAsKeyword(item.KeyExpr)
-		if keyExpr, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok && written == "" {
-			written, _ = lang.PlainString(keyExpr.Wrapped)
-		}
-		if written == key {
+		if writtenKey(item) == key {
 			return &object.Items[i]
 		}
 	}
 	return nil
+}
+
+// writtenKey returns "" for a key that is computed.
+func writtenKey(item hclsyntax.ObjectConsItem) string {
+	written := hcl.ExprAsKeyword(item.KeyExpr)
+	if keyExpr, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok && written == "" {
+		written, _ = lang.PlainString(keyExpr.Wrapped)
+	}
+	return written
 }

@@ -21,7 +21,7 @@ type scope struct {
 	vertex *vertex
 }
 
-var referenceRoots = []string{"artifact", "each", "executor", "repo", "step", "task", "tier", "var"}
+var referenceRoots = []string{"artifact", "each", "executor", "local", "repo", "step", "task", "tier", "var"}
 
 // fields holds the names under each root that has a fixed set of them.
 var fields = map[string][]string{"each": {"key", "value"}, "repo": {"name", "test"}, "task": {"criteria"}, "tier": {"name"}}
@@ -45,8 +45,8 @@ func (s scope) lookup(attr *lang.Attr, ref expr.Ref, at hcl.Range) (expr.Binding
 		return refuse("Unknown name", "An expression cannot start with %q. %s", ref.Root, lang.Suggest(ref.Root, referenceRoots))
 	case ref.Name == "":
 		return refuse("Incomplete reference", "%[1]q is not a value by itself. Write %[1]s.NAME.", ref.Root)
-	case ref.Root == "var":
-		return expr.Binding{Value: s.variable(ref.Name, at)}, nil
+	case ref.Root == "var" || ref.Root == "local":
+		return s.variableValue(attr, ref, at)
 	case ref.Root == "executor" && attr.Name == "kind":
 		return refuse("Not available here", "An executor's kind cannot be read from an executor. Put the kind in a variable.")
 	case ref.Root == "executor":

@@ -12,6 +12,8 @@ type Policy struct {
 	// Root holds the top-level blocks, earlier layers first.
 	Root    *Block
 	Sources *Sources
+	// Given has the variables that are set from outside, sensitive ones included.
+	Given map[string]Given
 }
 
 // Block is a declaration that fits its schema.

@@ -3,7 +3,7 @@ package lang
 // Language is the schema of a policy file. Besides these blocks a file may hold
 // `import` and `override`, which the loader consumes.
 var Language = &BlockSchema{Blocks: []*BlockSchema{
-	variableBlock, repoBlock, sandboxBlock, intentBlock, hardLimitsBlock, lifecycleBlock, signalBlock, classifierBlock, shaperBlock, notifyBlock, hookBlock,
+	variableBlock, localsBlock, repoBlock, sandboxBlock, intentBlock, hardLimitsBlock, lifecycleBlock, signalBlock, classifierBlock, shaperBlock, notifyBlock, hookBlock,
 	tierBlock, executorBlock, modelBlock, artifactBlock, agentBlock, panelBlock, gateBlock, workflowBlock,
 }}
 
@@ -34,12 +34,25 @@ var (
 
 var variableBlock = &BlockSchema{
 	Type: "variable", Named: true,
-	Doc: "A setting, read as `var.NAME` and changed with `override`.",
+	Doc: "A setting, read as `var.NAME`. It is set by `--var`, `--var-file`, `CONDUCTOR_VAR_NAME` or an `override` of its default.",
 	Attrs: []AttrSchema{
 		descriptionAttr,
 		{Name: "type", Type: typeExpression, Doc: "The type that the value must have."},
-		{Name: "default", Type: AnyValue, Required: true, Doc: "The value. An override of a map merges with it by key."},
+		{Name: "default", Type: AnyValue, Doc: "The value, unless one is given. An override of a map merges with it by key."},
+		{Name: "sensitive", Type: Bool, Doc: "Keeps a string out of all that is stored or shown. It can then be used only as an entry of a command's `env`."},
 	},
+	Blocks: []*BlockSchema{{
+		Type: "validation", Adds: true, Doc: "A rule for the value. An override can add more, and cannot change one.",
+		Attrs: []AttrSchema{
+			{Name: "condition", Type: Bool, Required: true, Doc: "What must hold."},
+			{Name: "error_message", Type: String, Required: true, Doc: "What to say if it does not."},
+		},
+	}},
+}
+
+var localsBlock = &BlockSchema{
+	Type: "locals", Adds: true, Open: true,
+	Doc: "Names for values, each written as `NAME = VALUE` and read as `local.NAME`. Nothing can override or set one.",
 }
 
 var lifecycleBlock = &BlockSchema{

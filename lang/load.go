@@ -23,7 +23,7 @@ func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagn
 	root := &Block{Schema: Language}
 	l := &loader{
 		resolver: resolver,
-		sources:  &Sources{Layers: layers, Roots: roots, Modules: map[string][]string{}, Files: map[string]string{}},
+		sources:  &Sources{Layers: Layers{Global: layers.Global, Notes: layers.Notes}, Roots: roots, Modules: map[string][]string{}, Files: map[string]string{}},
 		top:      newNamespace(root, 1),
 		loaded:   map[string]bool{},
 	}
@@ -39,7 +39,8 @@ func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagn
 	}
 	l.requireAttrs(root)
 	l.refuseStrayBefore(root)
-	policy.Root = root
+	l.refuseWrittenSecrets(root)
+	policy.Root, policy.Given = root, l.assign(layers.Inputs)
 	SortDiagnostics(l.diags)
 	return policy, l.diags
 }

@@ -86,7 +86,7 @@ func (l *loader) merge(target, change *Block) {
 	}
 	for _, nested := range change.Blocks {
 		existing := present[blockKey{nested.Schema.Type, nested.Name}]
-		if existing == nil {
+		if existing == nil || nested.Schema.Adds {
 			target.Blocks = slices.Insert(target.Blocks, l.position(target, nested), nested)
 			continue
 		}

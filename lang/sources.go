@@ -47,6 +47,8 @@ type Layers struct {
 	Global []string `json:"global,omitempty"`
 	// Notes are Markdown that may add to the intent, earliest layer first.
 	Notes []string `json:"notes,omitempty"`
+	// Inputs set variables, and a later one wins. Sources keeps only its Values of them.
+	Inputs []Input `json:"-"`
 }
 
 // Sources holds all that was read to load a policy. It is itself a Resolver, so
@@ -56,10 +58,16 @@ type Sources struct {
 	Roots   []string            `json:"roots"`
 	Modules map[string][]string `json:"modules"`
 	Files   map[string]string   `json:"files"`
+	// Values has, as JSON, the variables that were set from outside and are not sensitive.
+	Values map[string]string `json:"values,omitempty"`
 }
 
 // Reload loads the pinned policy again.
-func (s *Sources) Reload() (*Policy, hcl.Diagnostics) { return s.Load(s.Roots, s) }
+func (s *Sources) Reload() (*Policy, hcl.Diagnostics) {
+	layers := s.Layers
+	layers.Inputs = s.PinnedInputs()
+	return layers.Load(s.Roots, s)
+}
 
 // Module implements Resolver.
 func (s *Sources) Module(name string) ([]string, error) {

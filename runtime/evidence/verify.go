@@ -105,6 +105,9 @@ func differences(state *machine.State, trusted *compiler.Plan, policyDir string)
 			}
 		}
 	}
+	for _, name := range state.Plan.VariablesUnlike(trusted) {
+		found = append(found, fmt.Sprintf("it was started with var.%[1]s = %.80[2]s; to trust that value, give it here with --var or --var-file", name, state.Plan.Sources.Values[name]))
+	}
 	if !reflect.DeepEqual(trusted.Intent, state.Plan.Intent) {
 		found = append(found, "its intent differs")
 	}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,6 +33,12 @@ type bench struct {
 	home      *depot
 	executors *worker.Executors
 	secrets   *secret.Redactor
+	sensitive map[string]string
+}
+
+// Reveal gives the values of the policy's sensitive variables, by name, before work starts.
+func (b *bench) Reveal(values map[string]string) {
+	b.sensitive, b.secrets = values, b.secrets.With(slices.Collect(maps.Values(values))...)
 }
 
 // depot is one of a run's repositories.
@@ -143,7 +151,7 @@ func (b *bench) newWorker(ctx context.Context, d *depot, plan *compiler.Plan, pi
 		Outlet:   sync.OnceValues(func() (*worker.Outlet, error) { return b.outlet(ctx, plan, pin, d) }),
 		StateDir: b.engine.Store.Home, LogDir: b.engine.Store.LogDir(b.hold.ID),
 		Hooks: b.hooksOf(plan), Recalled: pin.Recalled,
-		Executors: b.executors, Checks: b.engine.Checks, Secrets: b.secrets, Log: b.engine.Log,
+		Executors: b.executors, Checks: b.engine.Checks, Secrets: b.secrets, Sensitive: b.sensitive, Log: b.engine.Log,
 	}
 	if pin.Issue != nil {
 		config.Issue = pin.Issue.Key

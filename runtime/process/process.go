@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/conductor/conductor/lang"
 )
 
 // grace is how long a program has to end after it is asked to, and how long
@@ -101,11 +103,12 @@ func CouldNotStart(err error) bool {
 
 // Environ returns this process's environment without the variables that tie git
 // to one repository. They are set inside git hooks, and would send the work of
-// a worktree to the user's checkout.
+// a worktree to the user's checkout. It also leaves out the values of a policy's
+// variables, which may be sensitive.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(repositoryVariables, name)
+		return slices.Contains(repositoryVariables, name) || strings.HasPrefix(name, lang.EnvPrefix)
 	})
 }
 

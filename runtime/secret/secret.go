@@ -7,6 +7,8 @@ package secret
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 	"sync"
 )
 
@@ -26,13 +28,36 @@ const (
 // Redactor finds secrets and masks them. It is safe for concurrent use. A nil
 // Redactor knows no values, and still finds shapes.
 type Redactor struct {
-	load func() *index
+	values func() []string
+	load   func() *index
 }
 
 // New learns the secrets among env, whose entries are NAME=VALUE, and in files
 // such as .env. It reads them at first use, so they must not change afterwards.
 func New(env []string, files ...[]byte) *Redactor {
-	return &Redactor{load: sync.OnceValue(func() *index { return newIndex(collect(env, files)) })}
+	return redactorOf(func() []string { return collect(env, files) })
+}
+
+// With returns a Redactor that also masks these values, however ordinary they look.
+func (r *Redactor) With(values ...string) *Redactor {
+	if len(values) == 0 {
+		return r
+	}
+	return redactorOf(func() []string {
+		all := slices.Clone(r.values())
+		for _, value := range values {
+			for _, part := range append(strings.Split(value, "\n"), value) {
+				if part = strings.TrimSpace(part); len(part) >= minLength {
+					all = append(all, part)
+				}
+			}
+		}
+		return all
+	})
+}
+
+func redactorOf(values func() []string) *Redactor {
+	return &Redactor{values: values, load: sync.OnceValue(func() *index { return newIndex(values()) })}
 }
 
 var shapesOnly = New(nil)

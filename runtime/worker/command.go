@@ -39,11 +39,15 @@ func (w *Worker) run(ctx context.Context, job machine.Job, tree *workspace.Tree,
 	if err != nil {
 		return err
 	}
+	env, err := w.revealed(command.Env)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := withDeadline(ctx, command.Timeout)
 	defer cancel()
 	out := w.newOutput(job)
 	printed := out.stream(w.Secrets) // one pipe for both keeps the order in which they were written
-	started := process.Command{Argv: command.Argv, Env: command.Env, Stdout: printed, Stderr: printed}
+	started := process.Command{Argv: command.Argv, Env: env, Stdout: printed, Stderr: printed}
 	if command.Stdin != "" {
 		started.Stdin = strings.NewReader(command.Stdin)
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/process"
@@ -33,6 +34,21 @@ func (w *Worker) environment(credentials []string) []string {
 		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, notifier.WebhookEnv+"=") })
 	}
 	return append(env, "CONDUCTOR_RUN="+w.RunID)
+}
+
+// revealed puts the values of sensitive variables into a command's environment.
+func (w *Worker) revealed(env []string) ([]string, error) {
+	env = slices.Clone(env)
+	for i, entry := range env {
+		if name, variable, ok := compiler.SensitiveEntry(entry); ok {
+			value, given := w.Sensitive[variable]
+			if !given {
+				return nil, needsPerson(fmt.Errorf("var.%s is sensitive, and has not been given", variable))
+			}
+			env[i] = name + "=" + value
+		}
+	}
+	return env, nil
 }
 
 func workspaceOf(tree *workspace.Tree) confine.Workspace {

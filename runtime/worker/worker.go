@@ -55,6 +55,8 @@ type Config struct {
 	Executors *Executors
 	Checks    map[string]runtime.CheckKind
 	Secrets   *secret.Redactor
+	// Sensitive has the values of the plan's sensitive variables.
+	Sensitive map[string]string
 	Log       hclog.Logger
 }
 

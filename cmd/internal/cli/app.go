@@ -36,9 +36,10 @@ type app struct {
 	chdir, policy, runID string
 	json, noColour       bool
 
-	compiler project.Compiler
-	signals  *signals
-	exitCode int
+	variables variables
+	compiler  project.Compiler
+	signals   *signals
+	exitCode  int
 }
 
 // Main runs a command, and returns its exit code.

@@ -54,7 +54,12 @@ func (a *app) apply(ctx context.Context, opts *application, args []string) error
 		return err
 	}
 	var session *local.Session
+	secrets, err := a.secrets(p.Policy.Plan, p.Policy.Dir)
+	if err != nil {
+		return err
+	}
 	err = a.withDraft(ctx, w, p, func(draft *local.Draft) (err error) {
+		draft.Reveal(secrets)
 		session, err = a.begin(ctx, w, draft, p, opts)
 		return err
 	})

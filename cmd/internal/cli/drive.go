@@ -100,7 +100,7 @@ func (a *app) steer(ctx context.Context, w *workplace, id string, opts driving, 
 		return err
 	}
 	tier := session.State().Tier.Name
-	switch err := act(session); {
+	switch err := a.withSecrets(session, act); {
 	case errors.Is(err, errStop):
 		_, err = a.finish(ctx, session, nil)
 		return err

@@ -52,7 +52,7 @@ func (a *app) propose(ctx context.Context, req *request, args []string) (*propos
 		}
 	}
 	if task != "" {
-		secrets := local.Secrets(policy.RoughPlace(), policy.Plan.Repos)
+		secrets := local.Secrets(policy.RoughPlace(), policy.Plan.Repos).With(policy.Sensitive...)
 		if p.Pin.Task = secrets.String(task); p.Pin.Issue != nil {
 			p.Pin.Issue.Title = secrets.String(p.Pin.Issue.Title)
 		}

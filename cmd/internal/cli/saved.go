@@ -53,6 +53,9 @@ func (a *app) proposeSaved(ctx context.Context, w *workplace, req *request, save
 		return nil, errors.New("it has its own task and tier, so it goes without --task-file, --issue, --tier and --signal")
 	}
 	a.policy = cmp.Or(a.policy, saved.Policy)
+	if saved.Sources != nil {
+		a.variables.pinned = saved.Sources.PinnedInputs()
+	}
 	policy, err := a.loadPolicyLike(saved.Sources)
 	if err = errors.Join(err, req.checkCaps()); err != nil {
 		return nil, err

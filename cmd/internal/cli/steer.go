@@ -26,14 +26,15 @@ func (a *app) steering(command *cobra.Command, act func(ctx context.Context, ses
 		}
 		return a.steer(ctx, w, id, opts, func(session *local.Session) error { return act(ctx, session, args) })
 	}
-	return a.withRunFlag(command)
+	return a.withRunFlag(a.withVarFlags(command))
 }
 
 func (a *app) resumeCommand() *cobra.Command {
 	var (
-		raised         caps
-		adopt, fixBase bool
+		raised  caps
+		fixBase bool
 	)
+	adopt := &a.variables.mayChange
 	command := &cobra.Command{
 		Use:   "resume",
 		Short: "Go on with a run that stopped or waits",
@@ -43,15 +44,15 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	raised.register(command.Flags())
 	registerFixBase(command.Flags(), &fixBase)
-	command.Flags().BoolVar(&adopt, "adopt-policy", false, "go on under the policy as it is now, and rerun what the edit affects")
+	command.Flags().BoolVar(adopt, "adopt-policy", false, "go on under the policy as it is now, and rerun what the edit affects")
 	return a.steering(command, func(ctx context.Context, session *local.Session, _ []string) error {
 		if err := raised.checkCaps(); err != nil {
 			return err
 		}
-		if session.State().Status(false) == machine.Done && !adopt {
+		if session.State().Status(false) == machine.Done && !*adopt {
 			return nil // driving it only clears up
 		}
-		if adopt {
+		if *adopt {
 			if err := errors.Join(a.takeEdits(ctx, session), a.adopt(ctx, session)); err != nil {
 				return err
 			}
@@ -66,6 +67,7 @@ func (a *app) resumeCommand() *cobra.Command {
 
 func (a *app) adopt(ctx context.Context, session *local.Session) error {
 	state := session.State()
+	a.variables.pinned = state.Plan.Sources.PinnedInputs()
 	policy, err := a.loadPolicyFrom(state.Place.PolicyDir, state.Place.Policy, state.Plan.Sources)
 	if err == nil {
 		err = a.keepCommands(policy, state.Plan.Repo)

@@ -26,7 +26,7 @@ import (
 
 func (a *app) withPolicyFlag(command *cobra.Command) *cobra.Command {
 	command.Flags().StringVar(&a.policy, "policy", "", "use this `POLICY`: a file, a folder, or a name such as std/sdlc")
-	return command
+	return a.withVarFlags(command)
 }
 
 func (a *app) withRunFlag(command *cobra.Command) *cobra.Command {
@@ -60,6 +60,9 @@ func (a *app) loadPolicyFrom(dir, flag string, like *lang.Sources) (*project.Pol
 		return nil, err
 	}
 	location.Like = like
+	if location.Inputs, err = a.variables.inputs(); err != nil {
+		return nil, err
+	}
 	return a.load(location)
 }
 

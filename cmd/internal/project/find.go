@@ -32,6 +32,8 @@ type Location struct {
 	// Like is the policy of a run or saved plan that this one is to be compared with.
 	// What that took from its task and its machine stands in place of this machine's.
 	Like *lang.Sources
+	// Inputs set variables. A later one wins, and any wins over the environment.
+	Inputs []lang.Input
 }
 
 // Find locates the policy that flag names or, for "", the nearest one from dir up
@@ -144,7 +146,11 @@ func (r resolver) ReadFile(name string) ([]byte, error) {
 	case strings.HasPrefix(name, lang.StdPrefix):
 		return stdlib.Policies{}.ReadFile(name)
 	}
-	file, err := os.Open(resolve(r.dir, name))
+	return readBounded(resolve(r.dir, name))
+}
+
+func readBounded(path string) ([]byte, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,8 @@ import (
 type Policy struct {
 	Location
 	Plan *compiler.Plan
+	// Sensitive has the values that were given for sensitive variables, to be masked.
+	Sensitive []string
 }
 
 // InvalidError is a policy that does not compile.
@@ -37,6 +39,7 @@ func (l Location) Load() (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	layers.Inputs = withEnvironment(l.Inputs)
 	var policy *lang.Policy
 	var diags hcl.Diagnostics
 	if len(l.Roots) == 0 {
@@ -51,7 +54,13 @@ func (l Location) Load() (*Policy, error) {
 	if diags.HasErrors() {
 		return nil, &InvalidError{Diagnostics: diags, Sources: policy.Sources, Dir: l.Dir}
 	}
-	return &Policy{Location: l, Plan: plan}, nil
+	loaded := &Policy{Location: l, Plan: plan}
+	for _, variable := range plan.Sensitive {
+		if given, ok := policy.Given[variable.Name]; ok {
+			loaded.Sensitive = append(loaded.Sensitive, given.Value.AsString())
+		}
+	}
+	return loaded, nil
 }
 
 // DirOf returns a folder of one of the policy's repositories.
@@ -92,7 +101,7 @@ func (c *Compiler) Compile(sources *lang.Sources) (*compiler.Plan, error) {
 	return plan, nil
 }
 
-// Differences lists the files that only one of two policies has, or that differ.
+// Differences lists the files and given variables that only one of two policies has, or that differ.
 func Differences(a, b *lang.Sources) (names []string) {
 	for name, text := range a.Files {
 		if other, ok := b.Files[name]; !ok || other != text {
@@ -102,6 +111,11 @@ func Differences(a, b *lang.Sources) (names []string) {
 	for name := range b.Files {
 		if _, ok := a.Files[name]; !ok {
 			names = append(names, name)
+		}
+	}
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(a.Values)), slices.Collect(maps.Keys(b.Values))) {
+		if a.Values[name] != b.Values[name] && !slices.Contains(names, "var."+name) {
+			names = append(names, "var."+name)
 		}
 	}
 	if len(names) == 0 && (!slices.Equal(a.Roots, b.Roots) || !slices.Equal(a.Global, b.Global) || !slices.Equal(a.Notes, b.Notes) ||

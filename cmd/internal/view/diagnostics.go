@@ -40,6 +40,8 @@ type Diagnostic struct {
 
 	// before and wrong are the start of Snippet and the mistake that follows it.
 	before, wrong string
+	// quoted is false for a file that is not pinned, such as one of variables.
+	quoted bool
 }
 
 // Validate describes a policy's mistakes. It takes nil for a policy with none.
@@ -74,6 +76,7 @@ func displayName(dir, name string) string {
 
 func (d *Diagnostic) quote(source string, at hcl.Range) {
 	const context = 120
+	d.quoted = source != ""
 	start := min(at.Start.Byte, len(source))
 	before := source[max(0, start-context):start]
 	before = before[strings.LastIndexByte(before, '\n')+1:]
@@ -90,10 +93,14 @@ func (p *Printer) Diagnostics(result Validation) {
 		p.line(red("Error: "), bold(d.Summary))
 		p.line()
 		if d.File != "" {
-			number := fmt.Sprintf("%4d", d.Line)
 			p.line(plain(fmt.Sprintf("  on %s line %d:", d.File, d.Line)))
+		}
+		if d.File != "" && d.quoted {
+			number := fmt.Sprintf("%4d", d.Line)
 			p.line(faint(number+" │ "), plain(untab(d.Snippet)))
 			p.line(faint(strings.Repeat(" ", len(number))+" │ "+strings.Repeat(" ", width(untab(d.before)))), red(strings.Repeat("^", max(1, width(untab(d.wrong))))))
+		}
+		if d.File != "" {
 			p.line()
 		}
 		p.block("", plain(d.Detail))
