@@ -125,6 +125,7 @@ func (s scope) resolve() {
 	s.resolveTiers()
 	s.resolveLift()
 	s.resolveMatrix()
+	s.listLocks()
 	s.resolveClassifier()
 	s.resolveShaper()
 }

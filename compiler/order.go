@@ -30,7 +30,7 @@ func (s scope) order(f *flow) {
 		}
 		if len(frontier) > 1 && sources > 1 {
 			f.joins++
-			join := &vertex{flow: f, Node: &Node{ID: fmt.Sprintf("join.%d", f.joins), Kind: JoinNode, Phase: frontier[0].Phase, After: frontier}}
+			join := &vertex{flow: f, group: frontier[0].Stage, Node: &Node{ID: fmt.Sprintf("join.%d", f.joins), Kind: JoinNode, Phase: frontier[0].Phase, After: frontier}}
 			f.place(join)
 			frontier = []*Node{join.Node}
 		}
@@ -82,7 +82,7 @@ func (f *flow) placeGroup(sorted []*vertex, frontier []*Node) (ends []*Node) {
 }
 
 func (f *flow) place(v *vertex) {
-	v.Index = len(f.placed)
+	v.Index, v.Stage = len(f.placed), v.group
 	f.placed = append(f.placed, v)
 	if f.each != nil {
 		v.Within = f.each.Node

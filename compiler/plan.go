@@ -36,6 +36,8 @@ type Plan struct {
 	Executors map[string]*Executor
 	// Models is the price table.
 	Models Models
+	// Locks says, in words, each thing that no later layer may loosen.
+	Locks []string
 	// Tiers run from the lowest to the highest.
 	Tiers []*Tier
 }
@@ -155,6 +157,8 @@ const (
 type Node struct {
 	// Index is its place in Tier.Nodes or, inside a fan-out, in Each.Nodes.
 	Index int
+	// Stage never falls along that list. A node waits for all those of earlier stages.
+	Stage int
 	// Within is the fan-out that repeats the node, or nil.
 	Within *Node
 	// ID is such as "step.plan" or "gate.review".

@@ -25,6 +25,9 @@ type Resolver interface {
 // MainFile is the name of a project's policy.
 const MainFile = "conductor.hcl"
 
+// TestSuffix ends the name of a file of tests, which is never part of a policy.
+const TestSuffix = ".test.hcl"
+
 // The names of sources that are on no disk, but are pinned and shown like any other.
 const (
 	// DetectedFile is the part of a policy that conductor writes itself.

@@ -27,6 +27,8 @@ type Set struct {
 
 // pattern is compiled on first use: most are told apart by their ends alone.
 type pattern struct {
+	// text is as written, less the "!" of an exclusion.
+	text string
 	// Every match starts with prefix and ends with suffix.
 	prefix, suffix string
 	// literal patterns match only their prefix, and subtrees all that starts with it.
@@ -60,7 +62,7 @@ func New(patterns []string) (*Set, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%q %w", text, err)
 		}
-		if excluded {
+		if parsed.text = body; excluded {
 			set.exclude = append(set.exclude, parsed)
 		} else {
 			set.include = append(set.include, parsed)

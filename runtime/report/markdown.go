@@ -76,3 +76,6 @@ func printable(words string) string {
 		return r
 	}, words)
 }
+
+// MarkdownText returns words as one line of Markdown that shows them and does nothing else.
+func MarkdownText(words string) string { return escapes.Replace(oneLine(words)) }

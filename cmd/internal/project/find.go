@@ -8,9 +8,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/stdlib"
 )
 
@@ -26,6 +28,8 @@ type Location struct {
 	// Enclosing is the top of the repository around the starting folder, or else
 	// that folder.
 	Enclosing string
+	// Files is the commit that the policy is read from, or nil for the checkout.
+	Files *git.Snapshot
 
 	// Task, if it is known, may add to the intent.
 	Task string
@@ -38,9 +42,12 @@ type Location struct {
 
 // Find locates the policy that flag names or, for "", the nearest one from dir up
 // to the top of its repository.
-func Find(dir, flag string) (Location, error) {
+func Find(dir, flag string) (Location, error) { return FindIn(nil, dir, flag) }
+
+// FindIn is Find among the files of a commit.
+func FindIn(files *git.Snapshot, dir, flag string) (Location, error) {
 	top := enclosing(dir)
-	location := Location{Dir: top, Std: stdlib.DefaultPolicy, Flag: flag, Enclosing: top}
+	location := Location{Dir: top, Std: stdlib.DefaultPolicy, Flag: flag, Enclosing: top, Files: files}
 	if strings.HasPrefix(flag, lang.StdPrefix) {
 		location.Std = flag
 		_, err := stdlib.Policies{}.Module(flag)
@@ -50,7 +57,10 @@ func Find(dir, flag string) (Location, error) {
 		return findNamed(location, resolve(dir, flag))
 	}
 	for ; ; dir = filepath.Dir(dir) {
-		roots, err := filesIn(dir, func(name string) bool { return name == lang.MainFile || strings.HasSuffix(name, "."+lang.MainFile) })
+		roots, err := filesIn(files, dir, func(name string) bool { return name == lang.MainFile || strings.HasSuffix(name, "."+lang.MainFile) })
+		if files != nil && errors.Is(err, os.ErrNotExist) { // the folder is newer than the commit
+			err = nil
+		}
 		if len(roots) > 0 {
 			location.Dir, location.Roots = dir, roots
 		}
@@ -62,7 +72,7 @@ func Find(dir, flag string) (Location, error) {
 
 func findNamed(location Location, target string) (Location, error) {
 	location.Flag, location.Dir = target, target
-	info, err := os.Stat(target)
+	info, err := location.Files.Type(target)
 	if err != nil {
 		return location, fmt.Errorf("read the policy: %w", err)
 	}
@@ -70,7 +80,7 @@ func findNamed(location Location, target string) (Location, error) {
 		location.Dir, location.Roots = filepath.Dir(target), []string{filepath.Base(target)}
 		return location, nil
 	}
-	location.Roots, err = policyFilesIn(target)
+	location.Roots, err = policyFilesIn(location.Files, target)
 	return location, err
 }
 
@@ -93,20 +103,17 @@ func resolve(dir, name string) string {
 }
 
 // filesIn leaves out hidden files, which editors make beside the real ones.
-func filesIn(dir string, wanted func(name string) bool) (names []string, err error) {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && !strings.HasPrefix(name, ".") && wanted(name) {
-			names = append(names, name)
-		}
-	}
-	return names, err
+func filesIn(files *git.Snapshot, dir string, wanted func(name string) bool) ([]string, error) {
+	names, err := files.Files(dir)
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") || !wanted(name) }), err
 }
 
-func isPolicyFile(name string) bool { return strings.HasSuffix(name, ".hcl") }
+func isPolicyFile(name string) bool { return strings.HasSuffix(name, ".hcl") && !isTestFile(name) }
 
-func policyFilesIn(dir string) ([]string, error) {
-	names, err := filesIn(dir, isPolicyFile)
+func isTestFile(name string) bool { return strings.HasSuffix(name, lang.TestSuffix) }
+
+func policyFilesIn(files *git.Snapshot, dir string) ([]string, error) {
+	names, err := filesIn(files, dir, isPolicyFile)
 	if err == nil && len(names) == 0 {
 		err = fmt.Errorf("%s has no .hcl files", dir)
 	}
@@ -116,6 +123,7 @@ func policyFilesIn(dir string) ([]string, error) {
 // resolver implements lang.Resolver over a policy's folder and the standard policies.
 type resolver struct {
 	dir string
+	at  *git.Snapshot
 	// texts has the sources that are on no disk, or have been read already.
 	texts map[string]string
 }
@@ -124,13 +132,13 @@ func (r resolver) Module(name string) ([]string, error) {
 	if strings.HasPrefix(name, lang.StdPrefix) {
 		return stdlib.Policies{}.Module(name)
 	}
-	info, err := os.Stat(resolve(r.dir, name))
+	info, err := r.at.Type(resolve(r.dir, name))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("there is no file or folder %q. Import a path from this file's folder, or a standard policy such as %q", name, stdlib.DefaultPolicy)
 	} else if err != nil || !info.IsDir() {
 		return []string{name}, err
 	}
-	files, err := policyFilesIn(resolve(r.dir, name))
+	files, err := policyFilesIn(r.at, resolve(r.dir, name))
 	for i, file := range files {
 		if files[i] = path.Join(name, file); strings.HasPrefix(files[i], lang.StdPrefix) {
 			files[i] = "./" + files[i]
@@ -146,11 +154,11 @@ func (r resolver) ReadFile(name string) ([]byte, error) {
 	case strings.HasPrefix(name, lang.StdPrefix):
 		return stdlib.Policies{}.ReadFile(name)
 	}
-	return readBounded(resolve(r.dir, name))
+	return readBounded(r.at, resolve(r.dir, name))
 }
 
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
+func readBounded(files *git.Snapshot, path string) ([]byte, error) {
+	file, err := files.Open(path)
 	if err != nil {
 		return nil, err
 	}

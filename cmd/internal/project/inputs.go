@@ -34,7 +34,7 @@ func VarFlag(assignment string) (lang.Input, error) {
 
 // ReadVarFile reads the file of --var-file, whose path starts at the current folder.
 func ReadVarFile(path string) ([]lang.Input, error) {
-	data, err := readBounded(path)
+	data, err := readBounded(nil, path)
 	if err != nil {
 		return nil, fmt.Errorf("read the variable file: %w", err)
 	}

@@ -24,7 +24,7 @@ func (l Location) layers(files resolver) (layers lang.Layers, err error) {
 	home, _ := os.UserHomeDir() // without one, only the variables say where things are
 	global := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "conductor")
 	if filepath.IsAbs(global) && !sameFolder(global, l.Dir) {
-		names, err := filesIn(global, isPolicyFile)
+		names, err := filesIn(l.Files, global, isPolicyFile)
 		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return layers, fmt.Errorf("read the global policy: %w", err)
 		}
@@ -78,7 +78,7 @@ func (l Location) readSurroundings(files resolver, home string) error {
 // readNotes returns "" for a file that is not there. One that cannot be read is an
 // error, since it may hold hard limits.
 func readNotes(files resolver, path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if kind, err := files.at.Type(path); err != nil || !kind.IsRegular() {
 		return "", nil //nolint:nilerr // there are no notes
 	}
 	data, err := files.ReadFile(path)

@@ -34,7 +34,7 @@ func (e *InvalidError) Error() string { return e.Diagnostics.Error() }
 // Load compiles the policy. One that needs a test command and gives none is
 // completed with the commands that are found in the repository.
 func (l Location) Load() (*Policy, error) {
-	files := resolver{dir: l.Dir, texts: map[string]string{}}
+	files := resolver{dir: l.Dir, at: l.Files, texts: map[string]string{}}
 	layers, err := l.layers(files)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func FilesAt(target string) ([]string, error) {
 	} else if !info.IsDir() {
 		return []string{target}, nil
 	}
-	names, err := policyFilesIn(target)
+	names, err := policyFilesIn(nil, target)
 	for i, name := range names {
 		names[i] = filepath.Join(target, name)
 	}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/conductor/conductor/cmd/internal/project"
+	"github.com/conductor/conductor/cmd/internal/view"
+	"github.com/conductor/conductor/compiler/diff"
+	"github.com/conductor/conductor/runtime/git"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "diff REF",
+		Short: "Show what the policy does differently than at a git commit",
+		Long: "diff compiles the policy as it is now and as it was at REF, and lists what each tier does differently.\n" +
+			"It exits 2 if a change is weaker, or if its direction cannot be told.",
+		Example: "  conductor diff HEAD\n  conductor diff origin/main --format markdown > comment.md",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			draw, known := map[string]func(view.Diff){"text": a.out.Diff, "markdown": a.out.DiffMarkdown}[format]
+			if a.json = a.json || format == "json"; !known && !a.json {
+				return fmt.Errorf("--format is text, markdown or json, and not %q", format)
+			} else if len(args) != 1 || args[0] == "" {
+				return errors.New("diff needs one branch or commit to compare with, as in: conductor diff origin/main")
+			}
+			result, err := a.compareWith(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			if result.NeedsReview {
+				a.exitCode = exitCheckFailed
+			}
+			return show(a, result, func() { draw(result) })
+		},
+	}
+	command.Flags().StringVar(&format, "format", "text", "write `FORMAT`: text, markdown for a pull request comment, or json")
+	return a.withPolicyFlag(command)
+}
+
+func (a *app) compareWith(ctx context.Context, ref string) (view.Diff, error) {
+	dir, err := here()
+	if err != nil {
+		return view.Diff{}, err
+	}
+	repo, err := git.Find(ctx, dir)
+	if err != nil {
+		return view.Diff{}, err
+	}
+	rev, err := repo.Resolve(ctx, ref)
+	if err != nil {
+		return view.Diff{}, fmt.Errorf("%w. A shallow clone may have to fetch it first", err)
+	}
+	now, err := a.loadPolicy()
+	if err != nil {
+		return view.Diff{}, err
+	}
+	was, err := loadEarlier(repo.Snapshot(ctx, rev.Commit), dir, now)
+	if invalid, broken := errors.AsType[*project.InvalidError](err); broken { // the change may well be what mends it
+		return view.NewDiff(ref, rev.Commit, []diff.Change{{Tiers: []string{}, Effect: diff.Effect{
+			Direction: diff.Unclear, Subject: "the old policy", Aspect: "does not compile", Note: invalid.Error(),
+		}}}), nil
+	} else if err != nil {
+		return view.Diff{}, fmt.Errorf("at %s: %w", ref, err)
+	}
+	return view.NewDiff(ref, rev.Commit, diff.Plans(was.Plan, now.Plan)), nil
+}
+
+// loadEarlier gives the old policy all that the new one took from this machine.
+func loadEarlier(files *git.Snapshot, dir string, now *project.Policy) (*project.Policy, error) {
+	location, err := project.FindIn(files, dir, now.Flag)
+	if errors.Is(err, fs.ErrNotExist) { // what --policy names is new
+		location, err = project.FindIn(files, dir, "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	location.Like = now.Plan.Sources
+	for _, input := range now.Inputs {
+		input.Optional = true // its variable may be new
+		location.Inputs = append(location.Inputs, input)
+	}
+	return location.Load()
+}
