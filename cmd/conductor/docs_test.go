@@ -45,6 +45,26 @@ func TestPoliciesInTheManualCompile(t *testing.T) {
 	}
 }
 
+func TestEachGuaranteeNamesTestsThatExist(t *testing.T) {
+	t.Parallel()
+	files, _ := filepath.Glob("*_test.go") // the pattern is well formed
+	var source strings.Builder
+	for _, file := range files {
+		source.WriteString(readFile(t, file))
+	}
+	rows := regexp.MustCompile("(?m)^\\| .* \\| (`.*`) \\|$").FindAllStringSubmatch(readFile(t, "../../docs/guarantees.md"), -1)
+	for _, row := range rows {
+		for name := range strings.SplitSeq(strings.ReplaceAll(row[1], "`", ""), ", ") {
+			if script, _ := filepath.Glob("testdata/script/" + name + ".txtar"); script == nil && !strings.Contains(source.String(), "func "+name+"(") {
+				t.Errorf("there is no test %s", name)
+			}
+		}
+	}
+	if len(rows) < 25 {
+		t.Errorf("only %d guarantees were read", len(rows))
+	}
+}
+
 func TestManualNamesEveryCommandAndFlag(t *testing.T) {
 	t.Parallel()
 	u, manual := newUser(t, nil), readFile(t, "../../docs/commands.md")
