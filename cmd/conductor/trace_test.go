@@ -212,3 +212,16 @@ override "workflow" "full" {
 	s.conductor(0, "approve")
 	s.expectStatuses("REQ-001 complete", "REQ-002 complete")
 }
+
+// Most worktrees are set up before the builder runs. Its first manifest cannot be installed.
+func TestADependencyThatTheBuilderAddsIsInstalled(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, `setup = "mkdir -p installed && ! grep -q broken requirements.txt && cp requirements.txt installed/"`, "")
+	writeFiles(t, s.dir, map[string]string{"requirements.txt": ""})
+	run := s.apply(0, "standard", writes("step.research", brdPath, cartRequirement), cartDesign, cartTests,
+		builds("cart", "requirements.txt", "broken", "tests/prices", "grep -q prices installed/requirements.txt"),
+		writes("step.implement", "requirements.txt", "prices"))
+	contains(t, run.stderr, "gate.verify failed")
+	s.expectStatuses("REQ-001 complete")
+	s.expectEqual("calls to mend", fmt.Sprint(s.status().Find("step.implement").Calls), "1")
+}

@@ -84,6 +84,7 @@ func (w *Worker) recipe(job machine.Job) workspace.Recipe {
 	recipe := workspace.Recipe{Copy: job.Repo.Copy, Ignore: job.Repo.Ignore, SetupName: job.Repo.Setup.String()}
 	if job.Repo.Setup != nil {
 		recipe.Setup = func(ctx context.Context, tree *workspace.Tree) error { return w.setUp(ctx, job, tree) }
+		recipe.Update = func(ctx context.Context, tree *workspace.Tree) error { return w.update(ctx, job, tree) }
 	}
 	return recipe
 }
@@ -98,6 +99,18 @@ func (w *Worker) setUp(ctx context.Context, job machine.Job, tree *workspace.Tre
 		return fmt.Errorf("the worktree could not be set up: %w", err)
 	}
 	return nil
+}
+
+// update goes on after a set-up command that fails. A step may have broken a manifest,
+// and only with a worktree can a gate say so and its fixer mend it.
+func (w *Worker) update(ctx context.Context, job machine.Job, tree *workspace.Tree) error {
+	err := w.setUp(ctx, job, tree)
+	_, trespassed := errors.AsType[*trespassError](err)
+	if _, failed := errors.AsType[*commandError](err); failed && !trespassed && ctx.Err() == nil {
+		w.note(job, "the set-up failed for the changed dependencies, so they may be missing")
+		return nil
+	}
+	return err
 }
 
 // prepare finds out, before anything is spent, whether the project works at all.

@@ -74,7 +74,7 @@ func (t *Tree) setUp(ctx context.Context, recipe Recipe) error {
 		return err
 	}
 	local := slices.Concat(t.Local, recipe.Copy, t.narrowToCopies(git.Fields(untracked), recipe.Copy))
-	t.Copies, t.Local = recipe.Copy, slices.Compact(slices.Sorted(slices.Values(local)))
+	t.SetUpAt, t.Copies, t.Local = t.at.Commit, recipe.Copy, slices.Compact(slices.Sorted(slices.Values(local)))
 	if err := t.writeExcludes(ctx, recipe.Ignore); err != nil {
 		return err
 	}

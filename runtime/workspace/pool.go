@@ -32,6 +32,8 @@ type Recipe struct {
 	Ignore []string
 	// Setup runs the project's set-up command. It may be nil.
 	Setup func(context.Context, *Tree) error
+	// Update takes its place in a worktree whose dependencies have changed. It may be nil.
+	Update func(context.Context, *Tree) error
 	// SetupName tells one such command from another. A worktree that another has set up is made again.
 	SetupName string
 }

@@ -53,6 +53,8 @@ type stored struct {
 	Copies []string `json:"copies"`
 	// SetupName is that of its recipe.
 	SetupName string `json:"setup"`
+	// SetUpAt is a commit that has the manifests for which it was set up.
+	SetUpAt string `json:"set_up_at"`
 }
 
 type cleanliness int
@@ -98,6 +100,9 @@ func (t *Tree) prepare(ctx context.Context, need Need, recipe Recipe) error {
 		err = t.create(ctx, need.At, recipe)
 	} else if t.at != need.At || t.state == unknown || t.state == shared && need.Use != Share {
 		err = t.restore(ctx, need.At)
+	}
+	if err == nil {
+		err = t.followManifests(ctx, recipe)
 	}
 	if err != nil {
 		return err
