@@ -96,6 +96,9 @@ func (s scope) valueType(attr *lang.Attr) (cty.Type, *typeexpr.Defaults) {
 		if diags = typeDiags; !diags.HasErrors() {
 			return t, defaults
 		}
+		for _, diag := range diags {
+			diag.Detail += " Write a type without quotes: string, number, bool, list(string), map(number) or object({ name = string })."
+		}
 	}
 	s.report(diags...)
 	return cty.DynamicPseudoType, nil

@@ -3,8 +3,6 @@
 package compiler
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -18,7 +16,7 @@ import (
 // Compile checks what lang.Load returned. It reports the loader's diagnostics
 // with its own, in source order, and returns a plan only if there are no errors.
 func Compile(policy *lang.Policy, loaded hcl.Diagnostics, catalog Catalog) (*Plan, hcl.Diagnostics) {
-	if policy.Root == nil {
+	if policy.Root == nil || policy.Partial {
 		return nil, loaded
 	}
 	top := scope{compiler: newCompiler(policy, catalog)}
@@ -28,7 +26,7 @@ func Compile(policy *lang.Policy, loaded hcl.Diagnostics, catalog Catalog) (*Pla
 	}
 	top.checkUnused()
 
-	diags := slices.Concat(loaded, top.problems.diagnostics(len(top.plan.Tiers)))
+	diags := top.withoutEchoes(loaded, top.problems.diagnostics(len(top.plan.Tiers)))
 	lang.SortDiagnostics(diags)
 	if diags.HasErrors() {
 		return nil, diags
@@ -53,6 +51,8 @@ type compiler struct {
 	lifecycle *lifecycle
 	// modes holds the mode of each gate in each tier.
 	modes map[string]map[string]Mode
+	// unplaced holds the gates that have been reported as missing from a workflow.
+	unplaced map[string]bool
 	// limitChecks are those of all hard limits.
 	limitChecks       []borrowedCheck
 	hasUncheckedLimit bool
@@ -89,6 +89,7 @@ func newCompiler(policy *lang.Policy, catalog Catalog) *compiler {
 		used:        map[*lang.Block]bool{},
 		globSets:    map[string]*glob.Set{},
 		modes:       map[string]map[string]Mode{},
+		unplaced:    map[string]bool{},
 		checkForms:  map[*lang.Block]*checkForm{},
 		conditions:  map[*hclsyntax.ConditionalExpr]*lang.Attr{},
 		noTier:      &Tier{},

@@ -14,12 +14,16 @@ var modesByRigour = []Mode{Skip, Advisory, Blocking}
 
 // resolveMatrix gives every tier the mode of every gate.
 func (s scope) resolveMatrix() {
+	// A tier that is added to a standard policy is one error, and not one for each gate.
+	lacking := map[string][]string{}
 	for _, gate := range s.policy.Root.All("gate") {
 		modes, complete := s.gateModes(gate)
 		s.modes[gate.Name] = modes
 		var missing []string
 		for _, tier := range s.plan.Tiers {
-			if _, ok := modes[tier.Name]; !ok {
+			if _, ok := modes[tier.Name]; !ok && complete && inStd(gate.DefRange) {
+				lacking[tier.Name] = append(lacking[tier.Name], gate.Name)
+			} else if !ok {
 				missing = append(missing, tier.Name)
 			}
 			tier.Gates = append(tier.Gates, GateCell{gate.Name, modes[tier.Name]})
@@ -29,6 +33,10 @@ func (s scope) resolveMatrix() {
 				"%s has no mode for %s. Name every tier, with \"blocking\", \"advisory\" or \"skip\".", gate.Address(), plural("tier", missing))
 		}
 		s.checkLockedChecks(gate)
+	}
+	for tier, gates := range lacking {
+		s.errorf(s.declared["tier"][tier].NameRange, "Incomplete gate matrix",
+			"tier.%[1]s has no mode in %[2]s. Give it one in each, as in override \"gate\" %[3]q { mode = { %[1]s = \"blocking\" } }.", tier, plural("gate", gates), gates[0])
 	}
 }
 
@@ -101,6 +109,10 @@ func (s scope) modeOf(gate string) Mode { return s.modes[gate][s.tier.Name] }
 func (s scope) checkGatesPlaced(flow *flow) {
 	for _, cell := range s.tier.Gates {
 		if (cell.Mode == Advisory || cell.Mode == Blocking) && flow.byID["gate."+cell.Gate] == nil && !slices.Contains(flow.misspeltGates, cell.Gate) {
+			if s.unplaced[cell.Gate] {
+				continue // the first tier stands for all
+			}
+			s.unplaced[cell.Gate] = true
 			layers := s.declared["gate"][cell.Gate].Attr("mode").History()
 			for len(layers) > 1 && entryOf(layers[len(layers)-1], s.tier.Name) == nil {
 				layers = layers[:len(layers)-1] // an earlier layer set this cell

@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -26,11 +28,21 @@ func elements(attr *lang.Attr) []hclsyntax.Expression {
 }
 
 func (s scope) invalidReference(attr *lang.Attr, element hclsyntax.Expression) {
+	refers, at := attr.Schema.Type.Refers, element.Range()
+	written := s.sourceAt(at.Filename, at.Start.Byte, at.End.Byte)
 	quotes := ""
-	if _, quoted := element.(*hclsyntax.TemplateExpr); quoted {
+	if strings.HasPrefix(written, `"`) {
 		quotes = ", without quotes"
 	}
-	s.errorf(element.Range(), "Invalid reference", "%q must be %s%s.", attr.Name, attr.Schema.Type.Name, quotes)
+	root, name, dotted := strings.Cut(strings.Trim(written, `"${}`), ".")
+	if !dotted {
+		root, name = refers, root
+	}
+	guess := ""
+	if strings.HasPrefix(root, refers) && hclsyntax.ValidIdentifier(name) && (s.declared[refers] == nil || s.declared[refers][name] != nil) {
+		guess = " Write " + refers + "." + name + "."
+	}
+	s.errorf(at, "Invalid reference", "%q must be %s%s.%s", attr.Name, attr.Schema.Type.Name, quotes, guess)
 }
 
 // artifactsOf resolves a list of references to artifacts. If it has to leave one

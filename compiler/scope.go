@@ -39,6 +39,8 @@ func (s scope) lookup(attr *lang.Attr, ref expr.Ref, at hcl.Range) (expr.Binding
 	switch {
 	case ref.Name == "" && strings.HasSuffix(s.sourceAt(at.Filename, at.Start.Byte-2, at.Start.Byte), "${"):
 		return refuse("Unknown name", "There is no value called %[1]q here. To pass \"${%[1]s}\" on as it is, for a shell to read, write \"$${%[1]s}\".", ref.Root)
+	case ref.Name == "" && (strings.EqualFold(ref.Root, "true") || strings.EqualFold(ref.Root, "false")):
+		return refuse("Unknown name", "There is no value called %q here. Write %s, in lower case.", ref.Root, strings.ToLower(ref.Root))
 	case !slices.Contains(referenceRoots, ref.Root) && ref.Name == "":
 		return refuse("Unknown name", "There is no value called %[1]q here. If it is text, write %[1]q, with the quotes.", ref.Root)
 	case !slices.Contains(referenceRoots, ref.Root):

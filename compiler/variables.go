@@ -135,13 +135,7 @@ func (s scope) variableType(block *lang.Block) (cty.Type, *typeexpr.Defaults) {
 	if attr == nil {
 		return cty.DynamicPseudoType, nil
 	}
-	if diags := lang.RequirePlain(attr.Expr); diags.HasErrors() {
-		s.report(diags...)
-		return cty.DynamicPseudoType, nil
-	}
-	want, defaults, diags := typeexpr.TypeConstraintWithDefaults(attr.Expr)
-	s.report(diags...)
-	return want, defaults
+	return s.valueType(attr)
 }
 
 // validate reports the first of a variable's validations that its value fails.

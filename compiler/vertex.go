@@ -79,7 +79,7 @@ func (s scope) checkJudge(namedBy *lang.Block) {
 	if v.panel != nil {
 		v.Gate.Panel = s.panel(v.panel, v.role)
 	}
-	if own := v.flow.firstWork[v.role.agent]; own != nil && v.waitsFor(own) {
+	if own := v.flow.firstWork[v.role.agent]; own != nil && v.waitsFor(own) && s.contract(v.role).writes == nil {
 		s.errorf(namedBy.Attr("judge").Expr.Range(), "Judge of its own work", "%s judges %s, and also does %s above it. Choose another agent for one of them.",
 			v.role.agent.Address(), v.ID, own.ID)
 	}

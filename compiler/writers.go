@@ -63,9 +63,26 @@ func (s scope) reportOverlap(first, second *vertex) bool {
 		s.globsTooIntricate = s.comparer.Spent()
 		s.errorf(second.place(), "Writes too intricate", "%s and %s (%s) may run at once, and comparing their globs passes the limit on that work. Order them with after = [%s], or start each glob with a folder of its own.",
 			second.ID, first.ID, lang.Where(first.place()), first.ID)
+	case inStd(second.place()) && s.blameWrites(first, second):
 	default:
 		s.errorf(second.place(), "Overlapping writes", "%s and %s (%s) may run at once, and both may write a path such as %q. Order them with after = [%s], or narrow their \"writes\".",
 			second.ID, first.ID, lang.Where(first.place()), example, first.ID)
 	}
 	return true
+}
+
+// blameWrites reports an overlap within a standard policy at the override that made it,
+// with the same words for each rival, so that they count as one error.
+func (s scope) blameWrites(steps ...*vertex) bool {
+	for _, v := range steps {
+		writes := v.block.Attr("writes")
+		if writes == nil && v.role.agent != nil {
+			writes = v.role.attr("writes")
+		}
+		if writes != nil && !inStd(writes.NameRange) {
+			s.errorf(writes.Expr.Range(), "Overlapping writes", "With this, %s (%s) may write the same paths as a step that runs beside it. Narrow these globs, or order the steps with \"after\".", v.ID, lang.Where(v.place()))
+			return true
+		}
+	}
+	return false
 }

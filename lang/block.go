@@ -14,6 +14,16 @@ type Policy struct {
 	Sources *Sources
 	// Given has the variables that are set from outside, sensitive ones included.
 	Given map[string]Given
+	// Partial is set if a block was left out for an error, so that any name may be missing.
+	Partial bool
+	// doubted has the headers of the blocks that lost an attribute to an error.
+	doubted map[hcl.Range]bool
+}
+
+// Echoes reports an error about a block as a whole, such as that it lacks something,
+// when one of its attributes was not understood and may be that very thing.
+func (p *Policy) Echoes(diag *hcl.Diagnostic) bool {
+	return diag.Subject != nil && p.doubted[*diag.Subject]
 }
 
 // Block is a declaration that fits its schema.

@@ -53,11 +53,17 @@ func Nearest(given string, names []string) (string, bool) {
 // Suggest returns the sentence that follows the report of an unknown name: the
 // nearest name, or else the choices.
 func Suggest(given string, names []string) string {
-	const mostListed = 20
+	const mostListed = 30
 	if near, ok := Nearest(given, names); ok {
 		return fmt.Sprintf("Did you mean %q?", near)
 	}
-	switch sorted := slices.Compact(slices.Sorted(slices.Values(names))); {
+	sorted := slices.Compact(slices.Sorted(slices.Values(names)))
+	alike := slices.DeleteFunc(slices.Clone(sorted), func(name string) bool {
+		return min(len(name), len(given)) < 3 || !strings.HasPrefix(name, given) && !strings.HasPrefix(given, name)
+	})
+	switch {
+	case len(alike) == 1:
+		return fmt.Sprintf("Did you mean %q?", alike[0])
 	case len(sorted) == 0:
 		return "None is declared."
 	case len(sorted) > mostListed:

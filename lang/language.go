@@ -9,14 +9,14 @@ var Language = &BlockSchema{Blocks: []*BlockSchema{
 
 var (
 	typeExpression = Type{Name: "a type such as list(string)"}
-	agentRef       = Type{Name: "a reference such as agent.NAME"}
-	executorRef    = Type{Name: "a reference such as executor.NAME"}
-	panelRef       = Type{Name: "a reference such as panel.NAME"}
-	tierRef        = Type{Name: "a reference such as tier.NAME"}
-	workflowRef    = Type{Name: "a reference such as workflow.NAME"}
+	agentRef       = Type{Name: "a reference such as agent.NAME", Refers: "agent"}
+	executorRef    = Type{Name: "a reference such as executor.NAME", Refers: "executor"}
+	panelRef       = Type{Name: "a reference such as panel.NAME", Refers: "panel"}
+	tierRef        = Type{Name: "a reference such as tier.NAME", Refers: "tier"}
+	workflowRef    = Type{Name: "a reference such as workflow.NAME", Refers: "workflow"}
 	siblingRef     = Type{Name: "a reference to a neighbouring block"}
-	artifactRefs   = Type{Name: "a list of references such as [artifact.NAME]"}
-	stepRefs       = Type{Name: "a reference such as step.NAME, or a list of them"}
+	artifactRefs   = Type{Name: "a list of references such as [artifact.NAME]", Refers: "artifact"}
+	stepRefs       = Type{Name: "a reference such as step.NAME, or a list of them", Refers: "step"}
 )
 
 var (

@@ -15,7 +15,7 @@ var signalBlock = &BlockSchema{
 
 var (
 	signalValues = Type{Name: "a map of signals' names to numbers", Value: cty.Map(cty.Number)}
-	ruleRefs     = Type{Name: "a reference such as rule.NAME, or a list of them"}
+	ruleRefs     = Type{Name: "a reference such as rule.NAME, or a list of them", Refers: "rule"}
 )
 
 var classifierBlock = &BlockSchema{

@@ -26,6 +26,7 @@ func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagn
 		sources:  &Sources{Layers: Layers{Global: layers.Global, Notes: layers.Notes}, Roots: roots, Modules: map[string][]string{}, Files: map[string]string{}},
 		top:      newNamespace(root, 1),
 		loaded:   map[string]bool{},
+		doubted:  map[hcl.Range]bool{},
 	}
 	l.loadGlobal(layers.Global)
 	l.loadLayer(roots, nil)
@@ -41,6 +42,7 @@ func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagn
 	l.refuseStrayBefore(root)
 	l.refuseWrittenSecrets(root)
 	policy.Root, policy.Given = root, l.assign(layers.Inputs)
+	policy.Partial, policy.doubted = l.partial, l.doubted
 	SortDiagnostics(l.diags)
 	return policy, l.diags
 }
@@ -51,6 +53,9 @@ type loader struct {
 	top       namespace
 	loaded    map[string]bool
 	overrides int
+	// partial and doubted are as in Policy.
+	partial bool
+	doubted map[hcl.Range]bool
 	// inGlobal is set while the global policy is loaded, and waiting holds its
 	// overrides of what no layer has declared yet.
 	inGlobal bool
@@ -101,10 +106,11 @@ func (l *loader) loadLayer(names []string, importedAt *hcl.Range) {
 var importBlock = &BlockSchema{Type: "import", Named: true, FreeName: true}
 
 func (l *loader) loadImport(syntax *hclsyntax.Block) {
-	block := l.decodeLabelled(syntax, importBlock, 0)
-	if block == nil {
+	if len(syntax.Labels) == 0 {
+		l.unreadable = append(l.unreadable, Errorf(syntax.DefRange(), "Missing name", "What to import is the block's label. %s", importAdvice))
 		return
 	}
+	block := l.decodeLabelled(syntax, importBlock, 0)
 	name := block.Name
 	if !strings.HasPrefix(name, StdPrefix) {
 		name = relativeTo(block.DefRange.Filename, name)
@@ -115,8 +121,13 @@ func (l *loader) loadImport(syntax *hclsyntax.Block) {
 		return
 	}
 	l.sources.Modules[name] = files
+	known := len(l.diags)
 	l.loadLayer(files, &block.NameRange)
 	if strings.HasPrefix(name, StdPrefix) {
+		if clash := l.diags[known:]; len(clash) > 0 && clash[0].Summary == "Duplicate name" {
+			what, _, _ := strings.Cut(clash[0].Detail, ". ")
+			l.unreadable = append(l.unreadable, Errorf(block.NameRange, "Cannot import", "%s clashes with an earlier import: %s. Keep one of the two.", name, what))
+		}
 		l.applyWaiting()
 	}
 }

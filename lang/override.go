@@ -21,13 +21,14 @@ func (l *loader) override(syntax *hclsyntax.Block) {
 	switch {
 	case schema == nil:
 		l.errorf(syntax.LabelRanges[0], "Unknown block", "There is no %q block to override. %s",
-			syntax.Labels[0], Suggest(syntax.Labels[0], blockTypes(Language)))
+			syntax.Labels[0], l.wrongType(syntax.Labels[0]))
 		return
 	case schema.Adds:
 		l.errorf(syntax.LabelRanges[0], "Cannot override",
 			"A later layer may add to %[1]s and never take from it. Write another %[1]s block instead.", schema.Type)
 		return
 	}
+	known := len(l.diags)
 	change := l.decodeLabelled(syntax, schema, 1)
 	if change == nil {
 		return
@@ -42,13 +43,10 @@ func (l *loader) override(syntax *hclsyntax.Block) {
 	case schema == executorBlock && change.Name == DefaultExecutor:
 		l.declare(l.top, change)
 	default:
-		wayOut := "Declare it, without \"override\"."
-		if len(l.diags) < maxSuggestions {
-			if others := l.top.parent.All(schema.Type); len(others) > 0 {
-				wayOut = Suggest(change.Name, namesOf(others))
-			}
+		if l.otherType(change.Name) != "" {
+			l.diags = l.diags[:known] // its body is likely that of the other type
 		}
-		l.errorf(change.NameRange, "Nothing to override", "No %s is declared. %s", change.Address(), wayOut)
+		l.errorf(change.NameRange, "Nothing to override", "No %s is declared. %s", change.Address(), l.wrongName(change))
 	}
 }
 
@@ -141,6 +139,9 @@ func (l *loader) position(parent, added *Block) int {
 			addresses = append(addresses, sibling.Address())
 		}
 		wayOut = Suggest(blockType+"."+name, addresses)
+		if text, _ := PlainString(before.Expr); slices.Contains(addresses, text) {
+			wayOut = "Write " + text + ", without quotes."
+		}
 	}
 	l.errorf(before.Expr.Range(), "Unknown position", "\"before\" must refer to a block in %s. %s", parent.Address(), wayOut)
 	return len(parent.Blocks)

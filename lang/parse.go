@@ -72,8 +72,11 @@ func parseText(name, text string) (*hclsyntax.Body, hcl.Diagnostics) {
 	first.Subject, first.Context = &at, nil
 	lineStart := strings.LastIndexByte(text[:start], '\n') + 1
 	line, _, _ := strings.Cut(text[lineStart:], "\n")
-	first.Detail += escapeHint(text[lineStart:at.End.Byte], first.Detail) + spaceHint(line)
-	return nil, hcl.Diagnostics{&first}
+	if hints := escapeHint(text[lineStart:at.End.Byte], first.Detail) + spaceHint(line); hints != "" {
+		first.Detail += hints
+		return nil, hcl.Diagnostics{&first}
+	}
+	return nil, hcl.Diagnostics{reword(&first, text, line)}
 }
 
 // spaceHint points out a space that is not ASCII, as text copied from a web page has.

@@ -47,6 +47,8 @@ type Type struct {
 	Value cty.Type
 	// OrOne lets a list of one string be written as that string.
 	OrOne bool
+	// Refers is the type of the blocks that a reference names.
+	Refers string
 }
 
 // The types of attributes that hold values.
