@@ -26,6 +26,20 @@ var referenceRoots = []string{"artifact", "each", "executor", "local", "repo", "
 // fields holds the names under each root that has a fixed set of them.
 var fields = map[string][]string{"each": {"key", "value"}, "repo": {"name", "test"}, "task": {"criteria"}, "tier": {"name"}}
 
+// Fields lists the references that no block declares, such as tier.name. Those of a
+// task or an item are only for run-time attributes.
+func Fields(runTime bool) (references []string) {
+	for root, names := range fields {
+		for _, name := range names {
+			if runTime || root != "task" && root != "each" {
+				references = append(references, root+"."+name)
+			}
+		}
+	}
+	slices.Sort(references)
+	return references
+}
+
 // variesByStep reports whether a reference can mean one thing to one step of a
 // tier, and something else to another.
 func (s scope) variesByStep(ref expr.Ref) bool {

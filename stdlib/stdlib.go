@@ -84,6 +84,12 @@ const policyFolder = "policies/"
 // Policies is the lang.Resolver for names that start with lang.StdPrefix.
 type Policies struct{}
 
+// Names lists the standard policies.
+func (Policies) Names() []string {
+	folders, _ := fs.Glob(embedded, policyFolder+"*") // the pattern is well formed
+	return publicNames(folders)
+}
+
 // Module lists the files of a standard policy.
 func (Policies) Module(name string) ([]string, error) {
 	folders, _ := fs.Glob(embedded, policyFolder+"*") // the pattern is well formed

@@ -31,6 +31,9 @@ type Location struct {
 	// Files is the commit that the policy is read from, or nil for the checkout.
 	Files *git.Snapshot
 
+	// Unsaved has, by path, what an editor holds in place of files.
+	Unsaved map[string]string
+
 	// Task, if it is known, may add to the intent.
 	Task string
 	// Like is the policy of a run or saved plan that this one is to be compared with.
@@ -126,6 +129,8 @@ type resolver struct {
 	at  *git.Snapshot
 	// texts has the sources that are on no disk, or have been read already.
 	texts map[string]string
+	// unsaved is as in Location.
+	unsaved map[string]string
 }
 
 func (r resolver) Module(name string) ([]string, error) {

@@ -31,17 +31,15 @@ type InvalidError struct {
 
 func (e *InvalidError) Error() string { return e.Diagnostics.Error() }
 
-// Load compiles the policy. One that needs a test command and gives none is
-// completed with the commands that are found in the repository.
-func (l Location) Load() (*Policy, error) {
-	files := resolver{dir: l.Dir, at: l.Files, texts: map[string]string{}}
+// Declarations loads the policy without compiling it. One that needs a test command and
+// gives none is completed with the commands that are found in the repository.
+func (l Location) Declarations() (policy *lang.Policy, diags hcl.Diagnostics, err error) {
+	files := resolver{dir: l.Dir, unsaved: l.Unsaved, at: l.Files, texts: map[string]string{}}
 	layers, err := l.layers(files)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	layers.Inputs = withEnvironment(l.Inputs)
-	var policy *lang.Policy
-	var diags hcl.Diagnostics
 	if len(l.Roots) == 0 {
 		files.texts[lang.DetectedFile] = starter(l.Std, l.Enclosing, seatable(files, layers))
 	} else if policy, diags = layers.Load(l.Roots, files); lacksTest(policy) {
@@ -49,6 +47,15 @@ func (l Location) Load() (*Policy, error) {
 	}
 	if files.texts[lang.DetectedFile] != "" {
 		policy, diags = layers.Load(append(slices.Clone(l.Roots), lang.DetectedFile), files)
+	}
+	return policy, diags, nil
+}
+
+// Load compiles the policy.
+func (l Location) Load() (*Policy, error) {
+	policy, diags, err := l.Declarations()
+	if err != nil {
+		return nil, err
 	}
 	plan, diags := compiler.Compile(policy, diags, stdlib.Catalog())
 	if diags.HasErrors() {
