@@ -107,6 +107,14 @@ func (Policies) ReadFile(name string) ([]byte, error) {
 	return embedded.ReadFile(policyFolder + strings.TrimPrefix(name, lang.StdPrefix))
 }
 
+// Folder returns all the files of a standard policy, with its prompts and tests.
+func (p Policies) Folder(name string) (fs.FS, error) {
+	if _, err := p.Module(name); err != nil {
+		return nil, err
+	}
+	return fs.Sub(embedded, policyFolder+strings.TrimPrefix(name, lang.StdPrefix))
+}
+
 func publicName(path string) string { return lang.StdPrefix + strings.TrimPrefix(path, policyFolder) }
 
 func publicNames(paths []string) []string {

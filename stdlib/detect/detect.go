@@ -15,6 +15,10 @@ type Found struct {
 	// Test runs there afterwards, in another shell and with no terminal. It
 	// fails if the tests of any stack do.
 	Test string
+	// Start serves the project's app at $PORT. StartIsDoubtful says that the app
+	// seems to need more first, such as a database.
+	Start           string
+	StartIsDoubtful bool
 	// Ignore holds .gitignore patterns for what the commands leave behind.
 	Ignore []string
 }
@@ -22,9 +26,9 @@ type Found struct {
 // stack is one ecosystem's share of a Found. Its commands are joined with &&,
 // so one that holds any other operator must bring its own parentheses.
 type stack struct {
-	name        string
-	setup, test string
-	ignore      []string
+	name               string
+	setup, test, start string
+	ignore             []string
 }
 
 // Commands inspects a project. A file that cannot be read or parsed counts as
@@ -43,6 +47,7 @@ func Commands(project fs.FS) Found {
 			found.add(s)
 		}
 	}
+	found.StartIsDoubtful = found.Start != "" && (found.StartIsDoubtful || needsServices(root))
 	return found
 }
 
@@ -50,5 +55,8 @@ func (f *Found) add(s stack) {
 	f.Stacks = append(f.Stacks, s.name)
 	f.Setup = inSequence(f.Setup, s.setup)
 	f.Test = inSequence(f.Test, s.test)
+	if s.start != "" { // one stack may be only the other's front end
+		f.Start, f.StartIsDoubtful = s.start, f.Start != ""
+	}
 	f.Ignore = append(f.Ignore, s.ignore...)
 }

@@ -15,7 +15,7 @@ func detectGo(project tree) (stack, bool) {
 	if !project.has("go.mod") {
 		return stack{}, false
 	}
-	found := stack{name: "go", test: "go test ./..."}
+	found := stack{name: "go", test: "go test ./...", start: goStart(project)}
 	// An agent's sandbox may have no network to fetch modules on demand.
 	if project.has("go.sum") && !project.has("vendor/modules.txt") {
 		found.setup = "go mod download"

@@ -81,7 +81,7 @@ func detectNode(project tree) (stack, bool) {
 	}
 	manager := chooseNodeManager(project, manifest.PackageManager)
 	found.ignore = append(found.ignore, manager.ignore...)
-	found.test = manifest.Scripts.testCommand(manager)
+	found.test, found.start = manifest.Scripts.testCommand(manager), manifest.Scripts.startCommand(project, manager)
 	if manifest.hasDependencies() || manager.alwaysInstalls || project.has("pnpm-workspace.yaml") {
 		found.setup = manager.installUnlocked
 		if project.has(manager.lockFiles...) {

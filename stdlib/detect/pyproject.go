@@ -23,7 +23,7 @@ type pyproject struct {
 		Pytest *struct{}
 		Poetry *poetrySettings
 		UV     *struct {
-			Workspace       *struct{}
+			Workspace       *struct{ Members []string }
 			DevDependencies []string `toml:"dev-dependencies"`
 		}
 	}

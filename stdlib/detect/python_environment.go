@@ -39,7 +39,7 @@ func choosePythonEnvironment(project tree, manifest pythonManifest, usesPytest b
 		return uvEnvironment(manifest, true, addPytest)
 	case project.has("poetry.lock") || manifest.pyproject.Tool.Poetry != nil:
 		return poetryEnvironment(project, manifest, addPytest)
-	case manifest.pyproject.Tool.UV != nil && manifest.pyproject.Project != nil:
+	case manifest.pyproject.Tool.UV != nil && (manifest.pyproject.Project != nil || manifest.pyproject.Tool.UV.Workspace != nil):
 		return uvEnvironment(manifest, false, addPytest)
 	}
 	if arguments := manifest.pipArguments(); len(arguments) > 0 {

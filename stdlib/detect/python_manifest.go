@@ -50,7 +50,7 @@ func readPythonManifest(project tree) pythonManifest {
 
 func (m *pythonManifest) addPyproject(hasSetupScript bool) {
 	file := m.pyproject
-	m.present = hasSetupScript || file.Project != nil || file.BuildSystem != nil || file.Tool.Poetry != nil
+	m.present = hasSetupScript || file.Project != nil || file.BuildSystem != nil || file.Tool.Poetry != nil || file.Tool.UV != nil && file.Tool.UV.Workspace != nil
 	m.extras, m.groups = file.testExtras(), file.testGroups()
 	own, grouped := file.projectRequirements(), file.groupRequirements()
 	all := slices.Concat(own, grouped, file.toolRequirements())

@@ -107,3 +107,11 @@ func TestPythonWithUVOrPoetry(t *testing.T) {
 		},
 	})
 }
+
+func TestWorkspaceWithTestsOnlyInItsMembers(t *testing.T) {
+	checkCommands(t, []commandCase{{"uv", files{
+		"uv.lock": "", "pyproject.toml": "[tool.uv.workspace]\nmembers = ['parts/*']",
+		"parts/api/pyproject.toml":  "[project]\nname = 'api'\n[dependency-groups]\ndev = ['pytest']",
+		"parts/docs/pyproject.toml": "[project]\nname = 'docs'",
+	}, "uv sync --frozen --all-packages", "uv run --frozen --all-packages --directory parts/api python -B -m pytest"}})
+}

@@ -10,31 +10,10 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
-	"github.com/conductor/conductor/stdlib"
 	"github.com/conductor/conductor/stdlib/detect"
 )
 
 const detectedRepo = "project"
-
-// starter is the policy of a project that has none. It seats the agent CLIs that are
-// installed, the first of which does the work.
-func starter(std, repoDir string, installed []string) string {
-	file := hclwrite.NewFile()
-	body := file.Body()
-	add := func(blockType string, labels ...string) *hclwrite.Body {
-		body.AppendNewline()
-		return body.AppendNewBlock(blockType, labels).Body()
-	}
-	body.AppendNewBlock("import", []string{std})
-	describeRepo(add("repo", detectedRepo), repoDir, nil)
-	if len(installed) > 0 && installed[0] != stdlib.DefaultExecutor {
-		add("override", "executor", lang.DefaultExecutor).SetAttributeValue("kind", cty.StringVal(installed[0]))
-	}
-	if len(installed) > 0 && std == stdlib.DefaultPolicy {
-		add("override", "variable", stdlib.OtherVendors).SetAttributeValue("default", stringList(installed[1:]))
-	}
-	return string(file.Bytes())
-}
 
 func stringList(texts []string) cty.Value {
 	values := make([]cty.Value, len(texts))
@@ -61,7 +40,7 @@ func lacksTest(policy *lang.Policy) bool {
 func (l Location) completion(root *lang.Block) string {
 	file := hclwrite.NewFile()
 	if len(root.All("repo")) == 0 {
-		describeRepo(file.Body().AppendNewBlock("repo", []string{detectedRepo}).Body(), l.Enclosing, nil)
+		describeRepo(file.Body().AppendNewBlock("repo", []string{detectedRepo}).Body(), detect.Commands(os.DirFS(l.Enclosing)), nil)
 	}
 	for _, declared := range root.All("repo") {
 		dir := l.Enclosing
@@ -73,19 +52,21 @@ func (l Location) completion(root *lang.Block) string {
 			dir = enclosing(resolve(l.Dir, path.AsString()))
 		}
 		if declared.Attr("test") == nil {
-			describeRepo(file.Body().AppendNewBlock("override", []string{"repo", declared.Name}).Body(), dir, declared)
+			describeRepo(file.Body().AppendNewBlock("override", []string{"repo", declared.Name}).Body(), detect.Commands(os.DirFS(dir)), declared)
 		}
 	}
 	return string(file.Bytes())
 }
 
-func describeRepo(body *hclwrite.Body, dir string, declared *lang.Block) {
-	found := detect.Commands(os.DirFS(dir))
+func describeRepo(body *hclwrite.Body, found detect.Found, declared *lang.Block) {
 	if found.Setup != "" && declared.Attr("setup") == nil {
 		body.SetAttributeValue("setup", cty.StringVal(found.Setup))
 	}
 	if found.Test != "" {
 		body.SetAttributeValue("test", cty.StringVal(found.Test))
+	}
+	if found.Start != "" && !found.StartIsDoubtful && declared.Attr("start") == nil {
+		body.SetAttributeValue("start", cty.StringVal(found.Start))
 	}
 	if len(found.Ignore) > 0 && declared.Attr("ignore") == nil {
 		body.SetAttributeValue("ignore", stringList(found.Ignore))
@@ -94,6 +75,5 @@ func describeRepo(body *hclwrite.Body, dir string, declared *lang.Block) {
 
 // Detected reports whether conductor found the command, and the policy did not give it.
 func (p *Policy) Detected(command *compiler.Command) bool {
-	quoted := hclwrite.TokensForValue(cty.StringVal(command.String())).Bytes()
-	return command != nil && strings.Contains(p.Plan.Sources.Files[lang.DetectedFile], string(quoted))
+	return command != nil && strings.Contains(p.Plan.Sources.Files[lang.DetectedFile], literal(command.String()))
 }

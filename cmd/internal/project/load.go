@@ -41,7 +41,7 @@ func (l Location) Declarations() (policy *lang.Policy, diags hcl.Diagnostics, er
 	}
 	layers.Inputs = withEnvironment(l.Inputs)
 	if len(l.Roots) == 0 {
-		files.texts[lang.DetectedFile] = starter(l.Std, l.Enclosing, seatable(files, layers))
+		files.texts[lang.DetectedFile] = l.starter(l.Std, seatable(files, layers)).Text
 	} else if policy, diags = layers.Load(l.Roots, files); lacksTest(policy) {
 		files.texts[lang.DetectedFile] = l.completion(policy.Root)
 	}

@@ -36,7 +36,10 @@ func (p *Printer) next(run *report.Status, git func(repoDir string) []string) {
 	if len(run.Waiting) > mostShown {
 		p.Textf("\n%d more nodes need you; --json lists all.", len(run.Waiting)-mostShown)
 	}
-	options = append(options, a.forRun()...)
+	p.advise(append(options, a.forRun()...))
+}
+
+func (p *Printer) advise(options []advice) {
 	if len(options) == 0 {
 		return
 	}

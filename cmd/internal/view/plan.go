@@ -85,7 +85,7 @@ func (p Proposal) header() (rows [][]span) {
 			}
 			rows = append(rows, []span{faint(indent + "Tests"), yellow("none found; " + remedy)})
 		}
-		add(indent+"Start", excerpt(repo.Start.String(), 200), "")
+		add(indent+"Start", excerpt(repo.Start.String(), 200), when(policy.Detected(repo.Start), "detected"))
 		add(indent+"Result", p.result(p.Routes[i]), p.Routes[i].Reason)
 	}
 	return rows
