@@ -123,7 +123,7 @@ func (l *loader) loadImport(syntax *hclsyntax.Block) {
 	l.sources.Modules[name] = files
 	known := len(l.diags)
 	l.loadLayer(files, &block.NameRange)
-	if strings.HasPrefix(name, StdPrefix) {
+	if strings.HasPrefix(name, StdPrefix) || strings.HasPrefix(name, CopiesFolder+"/") {
 		if clash := l.diags[known:]; len(clash) > 0 && clash[0].Summary == "Duplicate name" {
 			what, _, _ := strings.Cut(clash[0].Detail, ". ")
 			l.unreadable = append(l.unreadable, Errorf(block.NameRange, "Cannot import", "%s clashes with an earlier import: %s. Keep one of the two.", name, what))

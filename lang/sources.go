@@ -13,6 +13,10 @@ import (
 // StdPrefix starts the names of the modules and files that ship with conductor.
 const StdPrefix = "std/"
 
+// CopiesFolder holds a project's copies of standard policies, which take the global
+// policy's overrides as the originals do.
+const CopiesFolder = ".conductor"
+
 // Resolver finds the files of a policy. A name is a slash-separated path from
 // the policy's folder, or starts with StdPrefix. Its methods are called from one
 // goroutine.

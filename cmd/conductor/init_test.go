@@ -21,7 +21,7 @@ func (u *user) installing(agents ...string) *user {
 	for _, name := range agents {
 		must(u, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\nexit 1\n"), 0o755))
 	}
-	u.env = append(u.env, "PATH="+bin)
+	u.env = append(u.env, "PATH="+bin, "CODEX_API_KEY=made-up", "ANTHROPIC_API_KEY=made-up")
 	return u
 }
 
@@ -51,7 +51,7 @@ func TestPlanIsTheSameBeforeAndAfterInit(t *testing.T) {
 			files:  map[string]string{"requirements.txt": "django\n", "manage.py": "DJANGO_SETTINGS_MODULE, django\n"},
 			agents: []string{"claude"}, said: "a guess is commented out", written: `# start = `,
 		},
-		"empty": {said: "install Claude Code", written: "default = []"},
+		"empty": {said: "install Claude Code and log in", written: "default = []"},
 	} {
 		for mode, flags := range map[string][]string{"imported": c.flags, "copied": append([]string{"--copy"}, c.flags...)} {
 			t.Run(name+"/"+mode, func(t *testing.T) {

@@ -18,9 +18,6 @@ import (
 	"github.com/conductor/conductor/stdlib"
 )
 
-// copiesFolder holds a project's own copies of standard policies.
-const copiesFolder = ".conductor"
-
 func (a *app) initCommand() *cobra.Command {
 	var (
 		std              string
@@ -47,7 +44,7 @@ func (a *app) initCommand() *cobra.Command {
 			}
 			result := view.Initialised{FormatVersion: report.FormatVersion, Standard: std, Source: std, Files: []string{}}
 			if owned {
-				result.Source = "./" + path.Join(copiesFolder, path.Base(std))
+				result.Source = "./" + path.Join(lang.CopiesFolder, path.Base(std))
 			}
 			starter, err := location.Starter(result.Source)
 			if err != nil {
@@ -63,7 +60,7 @@ func (a *app) initCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&std, "policy", stdlib.DefaultPolicy, "start from `POLICY`: std/sdlc or std/concerto")
-	command.Flags().BoolVar(&owned, "copy", false, "copy that policy, with its prompts and tests, into "+copiesFolder+", for you to edit")
+	command.Flags().BoolVar(&owned, "copy", false, "copy that policy, with its prompts and tests, into "+lang.CopiesFolder+", for you to edit")
 	command.Flags().BoolVar(&printOnly, "print", false, "print conductor.hcl, and write nothing")
 	command.MarkFlagsMutuallyExclusive("copy", "print")
 	return command

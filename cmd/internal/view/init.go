@@ -69,7 +69,7 @@ func (p *Printer) Initialised(i Initialised) {
 		{faint("Set-up"), plain(cmp.Or(i.Setup, "none"))},
 		{faint("Tests"), orElse(i.Test, "none found; unless this is a new project, set `test` in the repo block")},
 		{faint("Start"), start},
-		{faint("Agents"), orElse(strings.Join(i.Agents, ", "), "none found; install Claude Code before you apply")},
+		{faint("Agents"), orElse(strings.Join(i.Agents, ", "), "none found; install Claude Code and log in before you apply")},
 		{faint("Result"), plain(i.result)},
 	})
 	p.advise([]advice{
