@@ -30,18 +30,23 @@ func Parse(text string) (requirements []Requirement, problems []Problem) {
 	var drafts []*draft
 	var open *draft
 	seen := map[string]bool{}
+	refused := false // since the last requirement began
 	for _, l := range linesOf(text) {
 		next := begin(l)
 		if next != nil && (open == nil || !open.holds(l, seen[next.ID])) {
-			open, drafts, seen[next.ID] = next, append(drafts, next), true
+			open, drafts, seen[next.ID], refused = next, append(drafts, next), true, false
 			continue
 		}
 		if id := syntax().foreignID.FindString(l.plain); next == nil && id != "" && (l.level > 0 || strings.HasPrefix(l.text, "**")) && len(IDsIn(l.plain[len(id):])) == 0 {
 			problems = append(problems, Problem{l.number, fmt.Sprintf("%s looks like a requirement, but would not be tracked. Give it the next free id of the form REQ-001.", id)})
-			open = nil
+			open, refused = nil, true
 		}
 		if open != nil && !open.take(l) {
 			open = nil
+		}
+		// A heading near the top, such as "## Acceptance criteria", is about the whole document.
+		if name, _ := l.label(); open == nil && !refused && name == "acceptance criteria" && (l.level == 0 || l.level > 2) {
+			problems = append(problems, Problem{l.number, `These acceptance criteria belong to no requirement, and would not be tracked. Put an id at the very start of their heading, as in "### REQ-001: A user can sign in".`})
 		}
 	}
 	requirements, unsound := settle(drafts)

@@ -78,6 +78,15 @@ func TestDocuments(t *testing.T) {
 	}
 }
 
+func TestCriteriaUnderNoIDAreRefused(t *testing.T) {
+	for _, title := range []string{"### Reset (REQ-002)", "### 🔒 REQ-002: Reset", "### Reset\n**ID:** REQ-002", "### Reset", "**Reset (REQ-002)**"} {
+		got := render("### REQ-001: One\nAC: a\n\n" + title + "\nAcceptance criteria:\n- b")
+		if len(got) != 2 || got[0] != `REQ-001 functional/medium One ["a"]` || !strings.Contains(got[1], "belong to no requirement") {
+			t.Errorf("%q gives %q", title, got)
+		}
+	}
+}
+
 func TestWhatASpecCovers(t *testing.T) {
 	for text, want := range map[string]string{
 		"# Cart\nRequirements: REQ-002, req-3\n\nIt calls REQ-009's code.\nRequirement: REQ-008": "REQ-002 REQ-003",

@@ -48,6 +48,9 @@ func (d *draft) take(l line) bool {
 	if l.level > 0 && l.level <= d.start.level && !isCriteriaLabel(name) || l.level > 0 && d.start.level == 0 && !isCriteriaLabel(name) {
 		return false
 	}
+	if len(d.criteria) > 0 && l.isTitle() && slices.ContainsFunc(IDsIn(l.plain), func(id string) bool { return id != d.ID }) {
+		return false
+	}
 	if d.start.item && l.level == 0 && l.indent <= d.start.indent && !l.item && !l.follows && !isCriteriaLabel(name) && d.part != inDescription {
 		return false
 	}

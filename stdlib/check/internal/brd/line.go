@@ -93,6 +93,11 @@ func (l *line) takeMarkers() {
 	}
 }
 
+// isTitle reports whether the line is a heading, or a paragraph in bold.
+func (l line) isTitle() bool {
+	return l.level > 0 || !l.item && !l.fenced && !l.follows && strings.HasPrefix(l.text, "**") && strings.HasSuffix(l.text, "**")
+}
+
 // label reads "Name: value", and a name that stands alone. The name is in small letters.
 func (l line) label() (name, value string) {
 	if match := syntax().label.FindStringSubmatch(l.plain); match != nil {
