@@ -87,6 +87,18 @@ func TestCriteriaUnderNoIDAreRefused(t *testing.T) {
 	}
 }
 
+// Otherwise a later run's first words would reword the last requirement, and reopen it.
+func TestWhatFollowsTheCriteriaIsNoPartOfThem(t *testing.T) {
+	for _, rest := range []string{
+		"**Constraints**\n- Use Go", "Constraints:\n- Use Go", "- **Constraints:** few\n  - Use Go", "**Non-goals**\n- Speed", "## Success criteria\n- Sales rise",
+		"**Task: add a cart**\n\n**Goal:** to sell\n\n**Requirements:**", "The security review\nadded those below.",
+	} {
+		if got := render("### REQ-001: One\nAcceptance criteria:\n- a\n\n**Failures**\n- b\nand c\n\n" + rest); !slices.Equal(got, []string{`REQ-001 functional/medium One ["a" "b and c"]`}) {
+			t.Errorf("%q gives %q", rest, got)
+		}
+	}
+}
+
 func TestWhatASpecCovers(t *testing.T) {
 	for text, want := range map[string]string{
 		"# Cart\nRequirements: REQ-002, req-3\n\nIt calls REQ-009's code.\nRequirement: REQ-008": "REQ-002 REQ-003",

@@ -30,6 +30,8 @@ type draft struct {
 	stated bool
 	// itemIndent is that of the line which began the latest criterion.
 	itemIndent int
+	// itemised is set if that line was a list item, and aside during a paragraph after it.
+	itemised, aside bool
 }
 
 // weight ranks the drafts of one id by how much each is like a definition.
@@ -45,7 +47,7 @@ func (d *draft) holds(l line, known bool) bool {
 // take returns false if the line is past the requirement's end.
 func (d *draft) take(l line) bool {
 	name, value := l.label()
-	if l.level > 0 && l.level <= d.start.level && !isCriteriaLabel(name) || l.level > 0 && d.start.level == 0 && !isCriteriaLabel(name) {
+	if l.level > 0 && (l.level <= d.start.level || d.start.level == 0) && (!isCriteriaLabel(name) || len(d.criteria) > 0) {
 		return false
 	}
 	if len(d.criteria) > 0 && l.isTitle() && slices.ContainsFunc(IDsIn(l.plain), func(id string) bool { return id != d.ID }) {
@@ -62,6 +64,8 @@ func (d *draft) take(l line) bool {
 	switch {
 	case isCriteriaLabel(name):
 		d.enter(inCriteria, value)
+	case !listed && len(d.criteria) > 0 && isSectionLabel(name):
+		d.part = inRemarks
 	case !listed && d.takeField(name, value, l):
 	case d.part == inCriteria, d.part == inDescription && (l.checkbox || syntax().criterion.MatchString(l.plain) && (l.item || len(d.body) > 0)):
 		d.part = inCriteria
@@ -74,6 +78,11 @@ func (d *draft) take(l line) bool {
 
 func isCriteriaLabel(name string) bool {
 	return slices.Contains([]string{"acceptance criteria", "acceptance criterion", "acceptance tests", "acceptance", "criteria", "success criteria", "ac", "done when"}, name)
+}
+
+// isSectionLabel knows the parts of a document that stand around its requirements.
+func isSectionLabel(name string) bool {
+	return slices.Contains([]string{"goal", "goals", "requirements", "constraints", "non-goals", "out of scope", "assumptions", "open decisions", "open questions", "risks"}, name)
 }
 
 func (d *draft) enter(next part, value string) {
@@ -129,12 +138,15 @@ func (d *draft) takeField(name, value string, l line) bool {
 func (d *draft) takeCriterion(l line) {
 	text, last := cmp.Or(l.plain, l.text), len(d.criteria)-1
 	continues := l.indent > d.itemIndent || l.follows && !l.item && !l.row && l.level == 0 && !strings.HasPrefix(text, "AC") && !strings.HasPrefix(text, "Scenario")
+	prose := !l.item && !l.row && !l.fenced && l.indent <= d.itemIndent && !syntax().criterion.MatchString(text)
+	d.aside = prose && d.itemised && (d.aside || !l.follows)
 	switch {
+	case d.aside:
 	case last >= 0 && continues:
 		d.criteria[last] = append(d.criteria[last], text)
 	case !l.item && strings.HasSuffix(text, ":"): // the name of a group of them
 	default:
-		d.itemIndent = l.indent
+		d.itemIndent, d.itemised = l.indent, l.item
 		d.addCriterion(text)
 	}
 }
