@@ -95,12 +95,13 @@ func TestSpecsAreSentBack(t *testing.T) {
 	run := s.apply(0, "standard",
 		writes("step.research", brdPath, "# Shop\n\nIt should be nice."),
 		writes("step.research", brdPath, "### REQ-001: The shop has a cart\n"),
-		writes("step.research", brdPath, cartRequirement),
+		writes("step.research", brdPath, cartRequirement+"### REQ-002: An order has a state (withdrawn or open)\n"),
 		designs("cart", "Nothing in particular"),
 		designs("cart", "Requirements: REQ-001\n\n"+long+long),
 		designs("cart", "Requirements: REQ-001\nDepends on: cart-store.md\n\n"+long, "cart-store", "Requirements: REQ-001\n\n"+long),
 		cartTests, builds("cart"), builds("cart-store"), builds("cart-store", "src/more.py", "more = 1"))
 	contains(t, run.stderr, "The BRD has no requirement", "REQ-001 has no acceptance criteria", "REQ-001 has no spec", "may have 1000: half of the context window of agent.builder")
+	contains(t, run.stdout, "REQ-002 is new and already withdrawn")
 	s.expectEqual("the order of the specs", s.built(), "cart-store cart")
 	entry := s.tracker(s.status().Commit)[0]
 	s.expectEqual("the evidence", fmt.Sprint(entry.Status, " ", len(entry.MoreSpecs), " ", s.filesOf(entry.Commits)), "complete 1 src/cart-store.py src/cart.py")

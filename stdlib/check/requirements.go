@@ -53,6 +53,11 @@ func (d *dossier) brdSound(ctx context.Context) (report runtime.CheckReport, err
 			note(runtime.Low, now.Line, "This run changes %s, so it is built and proven again.", was.ID)
 		}
 	}
+	for _, r := range d.requirements {
+		if r.Withdrawn && !slices.ContainsFunc(former, func(was brd.Requirement) bool { return was.ID == r.ID }) {
+			note(runtime.Medium, r.Line, "%s is new and already withdrawn, so it is not built: %s", r.ID, r.Description)
+		}
+	}
 	switch {
 	case slices.ContainsFunc(report.Findings, runtime.Finding.Fails):
 	case len(d.requirements) == 0:

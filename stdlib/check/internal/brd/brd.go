@@ -66,7 +66,9 @@ func begin(l line) *draft {
 		return nil
 	}
 	d := &draft{Requirement: Requirement{ID: canonical(match[1]), Line: l.number}, start: l}
-	d.Withdrawn = strings.HasPrefix(strings.TrimLeft(l.text, "*"), "~~") || strings.HasSuffix(l.text, "~~") || syntax().withdrawn.MatchString(title)
+	before, _, struck := strings.Cut(l.text, "~~")
+	before = strings.TrimSpace(emphasis().Replace(before))
+	d.Withdrawn = struck && (before == "" || before == strings.TrimSpace(match[0]) && strings.HasSuffix(strings.TrimRight(l.text, "*"), "~~")) || syntax().withdrawn.MatchString(title)
 	if at := strings.Index(strings.ToLower(title), "acceptance criteria:"); at >= 0 && len(strings.ToLower(title)) == len(title) {
 		d.enter(inCriteria, title[at+len("acceptance criteria:"):])
 		title = title[:at]

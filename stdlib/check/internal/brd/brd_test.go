@@ -68,6 +68,9 @@ func TestDocuments(t *testing.T) {
 		one + "### REQ-002: Two\n- REQ-001: comes first\nCriteria:\n- REQ-001: still holds\n  - on Sundays": {
 			first, `REQ-002 functional/medium Two. REQ-001: comes first ["REQ-001: still holds on Sundays"]`,
 		},
+		"## REQ-001: The limit is 5, not ~~3~~\nAC: a\n## REQ-002: ~~Two~~\n## REQ-003: A new state: withdrawn\nAC: c": {
+			`REQ-001 functional/medium The limit is 5, not 3 ["a"]`, "REQ-002 withdrawn", `REQ-003 functional/medium A new state: withdrawn ["c"]`,
+		},
 		"### REQ-001: One\nAcceptance criteria:\n```gherkin\nScenario: A\n  Given b\n  Then c\nScenario: D\n  Given e\n```": {
 			`REQ-001 functional/medium One ["Scenario: A Given b Then c" "Scenario: D Given e"]`,
 		},

@@ -38,7 +38,7 @@ var syntax = sync.OnceValue(func() patterns {
 		foreignID: regexp.MustCompile(`^\[?(?:REQ|N?FR|SEC|SR|BR)(?:-[A-Z]+)*-[A-Z]?\d[\w.-]*`),
 		label:     regexp.MustCompile(`^([A-Za-z][A-Za-z -]{0,30}?)(?:\s*\([^)]*\))?\s*(?:[:|]\s*(.*))?$`),
 		criterion: regexp.MustCompile(`^(?:AC[- ]?\d|(?:Given|Scenario)\b)`),
-		withdrawn: regexp.MustCompile(`(?i)[(\[]withdrawn\b|(?:^|[-–—:] )withdrawn(?:$|[:.,;]| [-–—(])`),
+		withdrawn: regexp.MustCompile(`(?i)[(\[]withdrawn\b|(?:^|[-–—] |status: )withdrawn(?:$|[:.,;]| [-–—(])`),
 	}
 })
 
