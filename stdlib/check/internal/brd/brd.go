@@ -74,6 +74,9 @@ func begin(l line) *draft {
 		title = title[:at]
 	}
 	d.title = strings.TrimSpace(title)
+	if match[2] != "" && slices.ContainsFunc(l.columns, isCriteriaLabel) {
+		d.takeCells(l)
+	}
 	return d
 }
 
@@ -81,12 +84,14 @@ func begin(l line) *draft {
 // starts with an id: a mention has no criteria, and its id is defined elsewhere.
 func settle(drafts []*draft) (requirements []Requirement, problems []Problem) {
 	slices.SortStableFunc(drafts, func(a, b *draft) int { return cmp.Or(CompareIDs(a.ID, b.ID), b.weight()-a.weight()) })
+	var definition *draft
 	for _, d := range drafts {
 		switch last := len(requirements) - 1; {
 		case last < 0 || requirements[last].ID != d.ID:
-			requirements = append(requirements, d.finish())
+			definition, requirements = d, append(requirements, d.finish())
 		case d.Withdrawn && len(d.criteria) == 0:
 			requirements[last].Withdrawn = true
+		case d.start.row && !definition.start.row: // a summary
 		case len(d.criteria) > 0, d.start.level > 0 && d.stated:
 			problems = append(problems, Problem{d.Line, fmt.Sprintf("%s is also defined on line %d. Give the newer one the next free id, or change the older one where it stands.", d.ID, requirements[last].Line)})
 		}

@@ -35,6 +35,8 @@ func TestFormsOfOneRequirement(t *testing.T) {
 		"bold fields":        "#### 3.1 REQ-001 — Sign in\n\n**Category:** Security · **Priority:** High\n\n**Acceptance Criteria**\n\n1. Good is let in\n2. Bad gets\n   401\n\n---\n\n**Out of scope:**\n- Passkeys",
 		"subheadings":        "## [REQ-001] Sign in\n**Priority**: high  \n**Category**: security\n### Acceptance criteria\n- [ ] Good is let in\n- [x] Bad gets 401\n### Notes\nAsk Legal",
 		"a table of fields":  "### REQ-1. Sign in\n| Field | Value |\n|---|---|\n| Category | security |\n| Priority | high |\n\nAcceptance criteria (both):\n* Good is let in\n* Bad gets `401`",
+		"a row":              "| Id | Requirement | Priority | Category | Acceptance criteria |\n|--|--|--|--|--|\n| **REQ-001** | Sign in | High | Security | 1. Good is let in<br/>2. Bad gets 401 |\n\nThat is all.",
+		"a summary":          "| Id | Criteria |\n|--|--|\n| REQ-001 | 2 |\n\n### REQ-001: Sign in\nCategory: security\nPriority: high\nAC:\n- Good is let in\n- Bad gets 401",
 		"a list":             "- **REQ-001**: Sign in\n  - Category: security\n  - Priority: high\n  - Acceptance criteria:\n    - Good is let in\n    - Bad gets 401\n\nThat is all for now.",
 		"a paragraph":        "REQ-001 Sign in\nCategory: security, Priority: high\n\nAcceptance:\n\n\tGood is let in\n\n\tBad gets 401\n\n# Appendix\nMore",
 		"underlined":         "REQ-001: Sign in\n---\ncategory: security\npriority: high\n- [ ] Good is let in\n- [ ] Bad gets 401\n\nAppendix\n---\nMore",

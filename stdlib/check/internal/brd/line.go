@@ -19,6 +19,8 @@ type line struct {
 	item, checkbox, row, fenced bool
 	// follows is set when no blank line comes before it.
 	follows bool
+	// columns has the names of a row's columns, if its table gives them.
+	columns []string
 }
 
 type patterns struct {
@@ -49,6 +51,7 @@ func linesOf(text string) (lines []line) {
 	is := syntax()
 	text = is.comment.ReplaceAllStringFunc(text, func(comment string) string { return strings.Repeat("\n", strings.Count(comment, "\n")) })
 	fence, follows := "", false
+	var columns []string
 	for i, raw := range strings.Split(text, "\n") {
 		raw = strings.ReplaceAll(strings.ReplaceAll(raw, "\t", "    "), "\u00a0", " ")
 		rest := strings.TrimLeft(raw, " >")
@@ -66,7 +69,7 @@ func linesOf(text string) (lines []line) {
 			continue
 		case is.rule.MatchString(l.text):
 			if last := len(lines) - 1; l.follows && lines[last].row {
-				lines = lines[:last] // the names of a table's columns
+				columns, lines = cellsOf(strings.ToLower(lines[last].plain)), lines[:last]
 			} else if l.follows && !lines[last].item && !lines[last].follows && strings.Trim(l.text, "=-") == "" {
 				lines[last].level = cmp.Or(lines[last].level, 1+strings.Count(l.text[:1], "-"))
 			}
@@ -74,6 +77,10 @@ func linesOf(text string) (lines []line) {
 		default:
 			l.takeMarkers()
 		}
+		if !l.row {
+			columns = nil
+		}
+		l.columns = columns
 		lines, follows = append(lines, l), true
 	}
 	return lines
@@ -91,6 +98,13 @@ func (l *line) takeMarkers() {
 	if mark := l.plain[:min(1, len(l.plain))]; mark == "*" || mark == "_" {
 		l.plain = strings.Replace(l.plain, mark, "", 2)
 	}
+}
+
+func cellsOf(row string) (cells []string) {
+	for cell := range strings.SplitSeq(strings.ReplaceAll(row, `\|`, "\x00"), "|") {
+		cells = append(cells, strings.TrimSpace(strings.ReplaceAll(cell, "\x00", "|")))
+	}
+	return cells
 }
 
 // isTitle reports whether the line is a heading, or a paragraph in bold.
