@@ -150,6 +150,20 @@ func TestSpecsFollowWhatTheyDependOn(t *testing.T) {
 	}
 }
 
+func TestADependencyIsAWholeName(t *testing.T) {
+	ordered, circular := brd.InBuildOrder([]brd.Spec{
+		brd.ParseSpec("till.md", "Depends on: shopping-cart.md, REQ-004"), brd.ParseSpec("cart.md", "Depends on: till.md"),
+		brd.ParseSpec("shopping-cart.md", ""), brd.ParseSpec("tax.md", "Requirements: REQ-004"),
+	})
+	var got []string
+	for _, spec := range ordered {
+		got = append(got, spec.Path)
+	}
+	if !slices.Equal(got, []string{"shopping-cart.md", "tax.md", "till.md", "cart.md"}) || len(circular) > 0 {
+		t.Errorf("the order is %v, with cycles at %v", got, circular)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("### REQ-001: One\nAcceptance criteria:\n- a\n| x |\n|--|\n```\n")
 	f.Add("- **REQ-2** İ acceptance criteria: b\n---\n## Requirements\n")

@@ -99,12 +99,25 @@ func estimateTokens(text string) int {
 // follows reports whether the spec names another, or a requirement of it, as coming first.
 func (s Spec) follows(other Spec) bool {
 	return slices.ContainsFunc(s.needs, func(need string) bool {
-		if strings.Contains(need, ".md") {
-			return strings.Contains(need, path.Base(other.Path))
-		}
-		return strings.Contains(need, strings.TrimSuffix(path.Base(other.Path), ".md")) ||
-			slices.ContainsFunc(IDsIn(need), func(id string) bool { return slices.Contains(other.Covers, id) && !slices.Contains(s.Covers, id) })
+		return hasName(need, strings.TrimSuffix(path.Base(other.Path), ".md")) ||
+			slices.ContainsFunc(IDsIn(fileName().ReplaceAllString(need, "")), func(id string) bool { return slices.Contains(other.Covers, id) && !slices.Contains(s.Covers, id) })
 	})
+}
+
+var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w-]+\.md\b`) })
+
+// hasName does not find "cart" in "shopping-cart.md".
+func hasName(text, name string) bool {
+	inName := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	pieces := strings.Split(text, name)
+	for i := 1; i < len(pieces); i++ {
+		before, _ := utf8.DecodeLastRuneInString(pieces[i-1])
+		after, _ := utf8.DecodeRuneInString(pieces[i])
+		if !inName(before) && !inName(after) {
+			return true
+		}
+	}
+	return false
 }
 
 // InBuildOrder keeps the given order, but for moving in front of each spec those
