@@ -41,7 +41,8 @@ func Parse(text string) (requirements []Requirement, problems []Problem) {
 			problems = append(problems, Problem{l.number, fmt.Sprintf("%s looks like a requirement, but would not be tracked. Give it the next free id of the form REQ-001.", id)})
 			open, refused = nil, true
 		}
-		if open != nil && !open.take(l) {
+		namesNew := l.isTitle() && slices.ContainsFunc(IDsIn(l.plain), func(id string) bool { return !seen[id] })
+		if open != nil && (namesNew && len(open.criteria) > 0 || !open.take(l)) {
 			open = nil
 		}
 		// A heading near the top, such as "## Acceptance criteria", is about the whole document.

@@ -62,6 +62,7 @@ func TestDocuments(t *testing.T) {
 		one + "### REQ-002\nAcceptance criteria: TBD":                        {first, "REQ-002 functional/medium  []", "line 4: REQ-002 has no description", "line 4: REQ-002 has no acceptance criteria"},
 		one + "### ~~REQ-002: Two~~\n### REQ-003: Three (withdrawn)":         {first, "REQ-002 withdrawn", "REQ-003 withdrawn"},
 		one + "- **Status:** Withdrawn, for REQ-002":                         {"REQ-001 withdrawn"},
+		one + "### REQ-002: Two\nAC: b\n#### As in REQ-001\n- c":             {first, `REQ-002 functional/medium Two ["b" "As in REQ-001" "c"]`},
 		one + "- Status: withdrawn":                                          {"REQ-001 withdrawn"},
 		one + "- Status: 404 for a stranger\n- Notes: are kept":              {`REQ-001 functional/medium One ["a" "Status: 404 for a stranger" "Notes: are kept"]`},
 		"## REQ-001: Money can be withdrawn\nAC: a":                          {`REQ-001 functional/medium Money can be withdrawn ["a"]`},

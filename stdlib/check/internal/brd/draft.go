@@ -50,9 +50,6 @@ func (d *draft) take(l line) bool {
 	if l.level > 0 && (l.level <= d.start.level || d.start.level == 0) && (!isCriteriaLabel(name) || len(d.criteria) > 0) {
 		return false
 	}
-	if len(d.criteria) > 0 && l.isTitle() && slices.ContainsFunc(IDsIn(l.plain), func(id string) bool { return id != d.ID }) {
-		return false
-	}
 	if d.start.item && l.level == 0 && l.indent <= d.start.indent && !l.item && !l.follows && !isCriteriaLabel(name) && d.part != inDescription {
 		return false
 	}
