@@ -99,7 +99,7 @@ func (a account) variable(name string) (value string) {
 func (a account) signedIn() bool {
 	var accounts struct{ Active string }
 	_ = json.Unmarshal(readText(filepath.Join(a.dir, "google_accounts.json")), &accounts)
-	return accounts.Active != "" || readText(filepath.Join(a.dir, "oauth_creds.json")) != nil || a.variable("GOOGLE_CLOUD_ACCESS_TOKEN") != ""
+	return accounts.Active != "" || readText(filepath.Join(a.dir, loginFile)) != nil || a.variable("GOOGLE_CLOUD_ACCESS_TOKEN") != ""
 }
 
 // choose picks as the CLI would, among the methods that are billed as pinned. It

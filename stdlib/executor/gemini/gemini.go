@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -69,6 +70,7 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 	if err != nil {
 		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: err.Error()}
 	}
+	login := readText(filepath.Join(user.dir, loginFile))
 	home, err := makeHome(user, method, request)
 	defer func() { _ = os.RemoveAll(home) }() // what stays is in the temporary folder
 	if err != nil {
@@ -86,6 +88,9 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 		agent.Argv, request.Model = append(agent.Argv, "--model="+model), ""
 	}
 	reply, err := agent.Call(ctx, request)
+	if err := returnLogin(home, user, login); err != nil {
+		agentcli.Transcript{Log: request.Log}.Notef("The refreshed login could not be saved: %v", err)
+	}
 	if usage := recordedUsage(home); usage != nil {
 		reply.Usage = usage
 	}

@@ -22,7 +22,7 @@ import (
 const maxAttempts = 4
 
 // lent are the user's own files that a call sees.
-var lent = []string{"oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "installation_id", "GEMINI.md", "policies/*.toml"}
+var lent = []string{loginFile, "google_accounts.json", "gemini-credentials.json", "installation_id", "GEMINI.md", "policies/*.toml"}
 
 func environment(home string) []string {
 	return []string{
@@ -51,7 +51,7 @@ func makeHome(user account, chosen method, request runtime.Request) (string, err
 	return home, errors.Join(err, writeSettings(home, user, chosen, request.Limits.MaxTurns))
 }
 
-// lend links to a file, so that a crash leaves no copy of a login. It copies a
+// lend links to a file, so that what the CLI writes there is kept. It copies a
 // policy, since the CLI skips one that is a link, and where links are not allowed.
 func lend(from, to string) error {
 	if filepath.Ext(from) != ".toml" && os.Symlink(from, to) == nil {

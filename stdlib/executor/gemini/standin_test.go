@@ -66,6 +66,23 @@ exit 9`)).WantFailure(executortest.Retry, "exit status 9")
 	}
 }
 
+// The CLI saves a login by renaming a new file over the old.
+func TestARefreshedLoginIsKept(t *testing.T) {
+	const refresh = `cd "$GEMINI_CLI_HOME/.gemini"; printf '{"refresh_token":"new"}' >next; mv next oauth_creds.json; `
+	for script, want := range map[string]string{
+		refresh: `{"refresh_token":"new"}`,
+		refresh + `printf '{' >oauth_creds.json; `:                               `{"refresh_token":"old"}`,
+		`printf theirs >"$GEMINI_CLI_HOME/.gemini/oauth_creds.json"; ` + refresh: "theirs",
+	} {
+		r := standIn(t, script+"exit 9")
+		writeUserFiles(t, map[string]string{"oauth_creds.json": `{"refresh_token":"old"}`})
+		r.WantFailure(executortest.Retry, "exit status 9")
+		if got := r.Sh(`cat "$GEMINI_CLI_HOME/.gemini/oauth_creds.json"`); got != want {
+			t.Errorf("after %s the login is %s, want %s", script, got, want)
+		}
+	}
+}
+
 func TestBillingSaysWhoPays(t *testing.T) {
 	r := standIn(t, `cat "$GEMINI_CLI_HOME"/.gemini/*.json >&2; echo "<$GEMINI_API_KEY>" >&2; exit 1`)
 	bin := t.TempDir()
