@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -71,8 +70,11 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: err.Error()}
 	}
 	login := readText(filepath.Join(user.dir, loginFile))
-	home, err := makeHome(user, method, request)
-	defer func() { _ = os.RemoveAll(home) }() // what stays is in the temporary folder
+	home, remove, err := newHome()
+	if err == nil {
+		defer remove()
+		err = furnish(home, user, method, request)
+	}
 	if err != nil {
 		return runtime.Reply{}, fmt.Errorf("write Gemini CLI's settings: %w", err)
 	}

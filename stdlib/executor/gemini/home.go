@@ -9,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
@@ -33,22 +36,48 @@ func environment(home string) []string {
 	}
 }
 
-// makeHome returns a folder to remove, even with an error.
-func makeHome(user account, chosen method, request runtime.Request) (string, error) {
-	home, err := os.MkdirTemp("", "conductor-gemini-")
-	if err != nil {
-		return "", err
+const (
+	homePrefix = "conductor-gemini-"
+	// inUse is a file that is locked for as long as a home's call lasts.
+	inUse = "in-use"
+)
+
+// newHome first removes the homes that a killed conductor left, since they may hold a login.
+func newHome() (home string, remove func(), err error) {
+	locks, _ := fs.Glob(os.DirFS(os.TempDir()), homePrefix+"*/"+inUse) // the pattern is well formed
+	for _, name := range locks {
+		lock := flock.New(filepath.Join(os.TempDir(), name), flock.SetFlag(os.O_RDONLY))
+		// A new one may not be locked yet.
+		if info, err := os.Stat(lock.Path()); err == nil && time.Since(info.ModTime()) > 10*time.Second {
+			if free, _ := lock.TryLock(); free {
+				removeHome(lock)
+			}
+		}
 	}
+	if home, err = os.MkdirTemp("", homePrefix); err != nil {
+		return "", nil, err
+	}
+	lock := flock.New(filepath.Join(home, inUse))
+	_ = lock.Lock() // where files cannot be locked, no other call gets the lock either
+	return home, func() { removeHome(lock) }, nil
+}
+
+func removeHome(lock *flock.Flock) {
+	_ = lock.Close()
+	_ = os.RemoveAll(filepath.Dir(lock.Path())) // what stays is in the temporary folder
+}
+
+func furnish(home string, user account, chosen method, request runtime.Request) error {
 	dir := filepath.Join(home, ".gemini")
 	policies := filepath.Join(dir, "policies")
-	err = errors.Join(os.MkdirAll(policies, 0o700), os.WriteFile(filepath.Join(policies, "conductor-call.toml"), []byte(policy(request.ReadOnly)), 0o600))
+	err := errors.Join(os.MkdirAll(policies, 0o700), os.WriteFile(filepath.Join(policies, "conductor-call.toml"), []byte(policy(request.ReadOnly)), 0o600))
 	for _, pattern := range lent {
 		names, _ := fs.Glob(os.DirFS(user.dir), pattern) // the patterns are well formed
 		for _, name := range names {
 			err = errors.Join(err, lend(filepath.Join(user.dir, name), filepath.Join(dir, name)))
 		}
 	}
-	return home, errors.Join(err, writeSettings(home, user, chosen, request.Limits.MaxTurns))
+	return errors.Join(err, writeSettings(home, user, chosen, request.Limits.MaxTurns))
 }
 
 // lend links to a file, so that what the CLI writes there is kept. It copies a

@@ -3,9 +3,12 @@ package gemini_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
 	"testing"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/executor/gemini"
@@ -80,6 +83,21 @@ func TestARefreshedLoginIsKept(t *testing.T) {
 		if got := r.Sh(`cat "$GEMINI_CLI_HOME/.gemini/oauth_creds.json"`); got != want {
 			t.Errorf("after %s the login is %s, want %s", script, got, want)
 		}
+	}
+}
+
+func TestOnlyHomesInUseAreLeft(t *testing.T) {
+	r := standIn(t, "exit 9")
+	t.Setenv("TMPDIR", t.TempDir())
+	r.Sh(`cd "$TMPDIR"; for home in conductor-gemini-killed conductor-gemini-busy; do mkdir $home; touch -t 202001010000 $home/in-use; done`)
+	busy := flock.New(filepath.Join(os.TempDir(), "conductor-gemini-busy", "in-use"))
+	if err := busy.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = busy.Close() }()
+	r.WantFailure(executortest.Retry, "exit status 9")
+	if left := r.Sh(`ls "$TMPDIR"`); left != "conductor-gemini-busy\n" {
+		t.Errorf("what is left is %q", left)
 	}
 }
 
