@@ -37,6 +37,8 @@ func TestAnswerIn(t *testing.T) {
 		"Done, with {braces}.\r\n{ and more\r\n```json\r\n" + object + "\r\n```\r\n": object,
 		"":    "",
 		"[1]": "",
+		"The request failed:\n" + `{"error":{"code":500}}`: "",
+		`{"error":null}`: `{"error":null}`,
 		`{"verdict":"fail"}` + "\nor rather\n" + `{"verdict":"pass"}`:  "",
 		`{"verdict":"pass"}` + "\nis what I would say if it worked.":   "",
 		`{"verdict":"fail","findings":[` + "\n" + `{"verdict":"pass"}`: "",

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -38,14 +39,20 @@ func CutSchema(text string) (prompt string, schema json.RawMessage, ok bool) {
 
 // AnswerIn returns the JSON object that starts a line and ends a model's message,
 // in a code fence or not. A message with two such objects is ambiguous, and has none.
+// Nor is an error an answer, though it would fit a schema whose fields are all optional.
 func AnswerIn(message string) (json.RawMessage, error) {
 	text := strings.TrimSuffix(strings.TrimSpace(message), "```")
 	if start := objectStart().FindStringIndex(text); start != nil && len(message) <= MaxAnswer {
-		if answer := json.RawMessage(strings.TrimSpace(text[start[0]:])); json.Valid(answer) {
+		if answer := json.RawMessage(strings.TrimSpace(text[start[0]:])); json.Valid(answer) && !isError(answer) {
 			return answer, nil
 		}
 	}
 	return nil, fmt.Errorf("the agent ended without one JSON object as its answer; it said %q", Clip(message))
+}
+
+func isError(object json.RawMessage) bool {
+	var fields struct{ Error json.RawMessage }
+	return json.Unmarshal(object, &fields) == nil && !slices.Contains([]string{"", "null", "false", `""`}, string(fields.Error))
 }
 
 var objectStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\{\s*["}]`) })
