@@ -41,7 +41,11 @@ func TestRequirementsAreTracedFromRunToRun(t *testing.T) {
 		s.expectEqual("REQ-001 after "+step, s.tracker(status.Find(step).Commit)[0].Status, want)
 	}
 
-	_, table, _ := strings.Cut(s.conductor(0, "status").stdout, "Requirements: 3 of 3 complete\n")
+	shown := s.conductor(0, "status").stdout
+	if strings.Contains(shown, "sub-task") || strings.Contains(shown, "pull request") {
+		t.Errorf("a run with one branch shows:\n%s", shown)
+	}
+	_, table, _ := strings.Cut(shown, "Requirements: 3 of 3 complete\n")
 	table, _, _ = strings.Cut(table, "\n\n")
 	contains(t, table, fmt.Sprintf("REQ-001  complete     cart                  %.7s  cart\n", cart.Commits[0]), "The shop has a cart")
 	for line := range strings.SplitSeq(table, "\n") {

@@ -13,8 +13,9 @@ import (
 	"github.com/conductor/conductor/runtime/report"
 )
 
+// itemsOf leaves out the items that are combined on the run's own branch, since they are not for a person to merge.
 func itemsOf(run *report.Status) []report.Result {
-	return slices.DeleteFunc(slices.Clone(run.Results), func(result report.Result) bool { return result.Item == "" })
+	return slices.DeleteFunc(slices.Clone(run.Results), func(result report.Result) bool { return result.Item == "" || !result.Separate })
 }
 
 // keyOf returns the "a" of "each.task[a]".
