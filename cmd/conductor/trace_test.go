@@ -106,6 +106,7 @@ func TestSpecsAreSentBack(t *testing.T) {
 		cartTests, builds("cart"), builds("cart-store"), builds("cart-store", "src/more.py", "more = 1"))
 	contains(t, run.stderr, "The BRD has no requirement", "REQ-001 has no acceptance criteria", "REQ-001 has no spec", "may have 1000: half of the context window of agent.builder")
 	contains(t, run.stdout, "REQ-002 is new and already withdrawn")
+	contains(t, run.stdout+run.stderr, "is spent, but the budget stops it at 80.", "if all goes well, and its budget stops it at 80.")
 	s.expectEqual("the order of the specs", s.built(), "cart-store cart")
 	entry := s.tracker(s.status().Commit)[0]
 	s.expectEqual("the evidence", fmt.Sprint(entry.Status, " ", len(entry.MoreSpecs), " ", s.filesOf(entry.Commits)), "complete 1 src/cart-store.py src/cart.py")

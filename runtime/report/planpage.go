@@ -21,10 +21,8 @@ func PlanPage(state *machine.State) string {
 		return ""
 	}
 	var m markdown
-	calls := Estimate(state)
 	m.paragraphf("# %s", localText(state.Pin.Title()))
-	m.paragraphf("Run `%s` has %d sub-tasks. It makes %d model calls if all goes well, and %d at most; its budget is %d.",
-		state.ID, len(items), calls.Least, calls.Most, state.Budget.Calls)
+	m.paragraphf("Run `%s` has %d sub-tasks. It makes %s.", state.ID, len(items), Outlook(state))
 	var rows [][]string
 	for _, criterion := range state.Contract.Criteria {
 		rows = append(rows, []string{criterion.ID, localText(criterion.String())})

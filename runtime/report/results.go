@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -112,6 +113,15 @@ func Estimate(state *machine.State) compiler.Calls {
 		}
 	}
 	return calls
+}
+
+// Outlook puts the Estimate in words, as far as the budget lets it come true.
+func Outlook(state *machine.State) string {
+	calls := Estimate(state)
+	if calls.Most > state.Budget.Calls {
+		return fmt.Sprintf("%d model calls if all goes well, and its budget stops it at %d", calls.Least, state.Budget.Calls)
+	}
+	return fmt.Sprintf("%d model calls if all goes well, and %d at most; its budget is %d", calls.Least, calls.Most, state.Budget.Calls)
 }
 
 var notInBranch = regexp.MustCompile(`[^A-Za-z0-9_-]+`)

@@ -136,7 +136,8 @@ func (p *Printer) tier(tier *compiler.Tier, plan *compiler.Plan, allowed machine
 		return
 	}
 	p.panels(tier)
-	p.line(bold("  Calls:  "), plain(fmt.Sprintf("%d if all goes well, %d if every retry and fix cycle is spent.", tier.Calls.Least, tier.Calls.Most)))
+	p.line(bold("  Calls:  "), plain(fmt.Sprintf("%d if all goes well, %d if every retry and fix cycle is spent%s.", tier.Calls.Least, tier.Calls.Most,
+		when(allowed.Calls < tier.Calls.Most, fmt.Sprintf(", but the budget stops it at %d", allowed.Calls)))))
 	perItem, mostItems := 0, 0
 	for _, node := range tier.Nodes {
 		if node.Each != nil {

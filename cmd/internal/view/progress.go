@@ -53,9 +53,7 @@ func (p *Progress) announceItems(state *machine.State) {
 			continue
 		}
 		p.announced[node] = node.Items[0]
-		calls := report.Estimate(state)
-		p.line(plain("        "), cyan("∀ "), bold(node.ID), plain(fmt.Sprintf(" has %s. The run now takes %d model calls if all goes well, and %d at most; its budget is %d.",
-			count(len(node.Items), "item"), calls.Least, calls.Most, state.Budget.Calls)))
+		p.line(plain("        "), cyan("∀ "), bold(node.ID), plain(fmt.Sprintf(" has %s. The run now takes %s.", count(len(node.Items), "item"), report.Outlook(state))))
 	}
 }
 
