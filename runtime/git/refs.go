@@ -104,6 +104,13 @@ func (b *Branch) Placed(ctx context.Context) (string, error) {
 	return refs[b.placedRef()], err
 }
 
+// isPlacedAt reports whether nobody has moved the branch since conductor did, which
+// may have been for an item that an earlier process shelved.
+func (b *Branch) isPlacedAt(ctx context.Context, commit string) bool {
+	placed, err := b.Placed(ctx)
+	return err == nil && placed == commit
+}
+
 // MarkPlaced records that the run has taken in the branch's edits up to this commit.
 func (b *Branch) MarkPlaced(ctx context.Context, commit string) error {
 	return b.Repo.SetRef(ctx, b.placedRef(), commit)
@@ -128,7 +135,7 @@ func (b *Branch) Move(ctx context.Context, to string) error {
 	case current == to:
 	case checkout != "":
 		return fmt.Errorf("the branch %s is checked out in %s, so conductor will not move it; switch that checkout to another branch", b.Name, checkout)
-	case current != "" && current != b.accounted:
+	case current != "" && current != b.accounted && !b.isPlacedAt(ctx, current):
 		return fmt.Errorf("someone added commits to %s during the run; resuming takes them in and checks them", b.Name)
 	default:
 		updates := fmt.Sprintf("update refs/heads/%s %s %s\nupdate %s %[2]s\n", b.Name, to, current, b.placedRef())
