@@ -91,7 +91,7 @@ func (s *State) liftIfDue() {
 	s.keepAllWork(s.Line)
 	kept := s.floor.revs
 	for _, item := range lines[1:] {
-		if s.shelve(item); !item.IsResult() {
+		if s.shelve(item); !item.IsResult() || item.Repo == s.Repo && !keepsApart(to, item.Fanout) {
 			kept = append(kept, item.carried...)
 		}
 	}
@@ -99,4 +99,9 @@ func (s *State) liftIfDue() {
 	s.agenda, s.unchecked = nil, false
 	s.build(s.Line, to.Nodes)
 	s.schedule(s.Line)
+}
+
+// keepsApart reports whether the tier has the fan-out too, with a result for each item.
+func keepsApart(tier *compiler.Tier, fanout *Node) bool {
+	return slices.ContainsFunc(tier.Nodes, func(node *compiler.Node) bool { return node.ID == fanout.ID && node.Each.Separate })
 }
