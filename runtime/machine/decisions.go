@@ -59,6 +59,8 @@ func (s *State) decideOnNode(e Event) error {
 		s.retry(node, fmt.Sprintf("You asked: %s\nA person answered: %s", node.Wait.Message, e.Note))
 	case node.held != nil:
 		s.retry(node, "A person refused your last attempt, so it was undone: "+e.Note)
+	case node.asksToLiftForEdit():
+		return fmt.Errorf("an edit by hand calls for the lift, and no agent can take it back; undo it on %s, and resume", s.BranchOf(node.line))
 	case len(node.Fix) == 0:
 		return fmt.Errorf("%s has no step to send a note to", node.ID)
 	default:

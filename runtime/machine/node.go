@@ -237,7 +237,13 @@ func (n *Node) awaitsReply() bool {
 }
 
 // Fixable reports whether the note of a rejection has somewhere to go.
-func (n *Node) Fixable() bool { return len(n.Fix) > 0 || n.held != nil }
+func (n *Node) Fixable() bool { return len(n.Fix) > 0 && !n.asksToLiftForEdit() || n.held != nil }
+
+// asksToLiftForEdit reports a wait that no fixer can end: to take the edit out is to
+// touch the same paths.
+func (n *Node) asksToLiftForEdit() bool {
+	return n.Wait != nil && n.Wait.Kind == ForLift && n.held == nil
+}
 
 func (n *Node) wait(kind WaitKind, message string) {
 	n.Status, n.Wait = Waiting, &Wait{Kind: kind, Message: message, Rev: n.at.Rev}

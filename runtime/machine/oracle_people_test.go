@@ -22,11 +22,7 @@ func (o *oracle) decided(e machine.Event, saw shown, s *machine.State) {
 	case machine.Approved:
 		o.approved(b, e, saw)
 	case machine.Rejected:
-		if b != nil {
-			b.sentBack, b.held = b.held == nil, nil
-		} else {
-			o.deliveryRefused = true
-		}
+		b.sentBack, b.held = b.held == nil, nil
 		for _, other := range o.books {
 			other.noted++
 		}

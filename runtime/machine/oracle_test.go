@@ -41,8 +41,6 @@ type oracle struct {
 	// mayLift is set while there is a higher tier. The other two say that a step's work, or
 	// the latest edit, touches a hard limit.
 	mayLift, workTouches, editTouches bool
-	// deliveryRefused is set once a person has sent back an edit that calls for a lift.
-	deliveryRefused bool
 
 	budget  machine.Budget
 	calls   int
@@ -192,7 +190,7 @@ func (o *oracle) requireCalledFor(b *book, job machine.Job) {
 	switch job.Work {
 	case machine.CallAgent:
 		require(b.done == job.Call.Fixing, "%s: done is %t, but fixing is %t", b.ID, b.done, job.Call.Fixing)
-		asked := o.deliveryRefused
+		asked := false
 		for _, barrier := range o.books {
 			asked = asked || slices.Contains(barrier.Fix, b.Node) && (barrier.sentBack || barrier.Gate != nil && barrier.refuses())
 		}

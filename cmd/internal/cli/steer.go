@@ -135,7 +135,7 @@ func (a *app) rejectCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if strings.TrimSpace(note) != "" && node.Fixable() {
+		if strings.TrimSpace(note) != "" && (node.Fixable() || node.Wait.Kind == machine.ForLift) {
 			return a.decide(ctx, session, machine.Event{Type: machine.Rejected, Node: node.ID, Note: note})
 		}
 		if err := session.Cancel(ctx, strings.TrimSpace("rejected at "+node.ID+". "+note)); err != nil {

@@ -105,6 +105,9 @@ func (a adviser) forWait(wait report.Wait) (options []advice) {
 			options = []advice{a.git(result, "read the change", "diff", short(result.BaseCommit), short(wait.Rev.Commit))}
 		}
 		options = append(options, a.conductor("approve "+wait.Node, "say yes, and go on"))
+		if wait.Kind == machine.ForLift && !wait.Fixable {
+			options = append(options, a.conductor("resume", "or stay in this tier, after you have undone your edit"))
+		}
 	case machine.ForRuling:
 		options = []advice{a.conductor("approve "+wait.Node+" --note 'YOUR REASON'", "dismiss the finding, and go on; this is recorded")}
 	case machine.ForItems:
