@@ -109,12 +109,13 @@ func (s *State) arrive(node *Node, start Rev) {
 		s.detour(node.task, first)
 		return
 	}
+	mayRelease := node.final || node.Command != nil // a command may deploy what it finds
 	switch {
 	case node == l.prepare:
 		s.arriveAtPrepare(l)
-	case node == l.deliver && s.mustAskToLift(l.editsTouch):
+	case mayRelease && s.mustAskToLift(l.editsTouch):
 		s.askToLift(node, l.editsTouch)
-	case node == l.deliver && s.liftFor(l.editsTouch) != nil:
+	case mayRelease && s.liftFor(l.editsTouch) != nil:
 		s.lifting = l.editsTouch
 	case node == l.deliver:
 		s.enqueue(node, Deliver)

@@ -69,7 +69,7 @@ func (o *oracle) approved(b *book, e machine.Event, saw shown) {
 	case machine.ForApproval:
 		b.done, b.lapsed, b.sentBack = true, false, false
 	case machine.ForConsent, machine.ForLift:
-		if b != nil {
+		if b != nil && b.held != nil {
 			o.accept(b, b.heldOn, b.held)
 		}
 	case machine.ForVerdict:

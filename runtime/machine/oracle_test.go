@@ -150,8 +150,10 @@ func (o *oracle) started(e machine.Event, job machine.Job) {
 		return
 	}
 	o.requireWorkIn(id, job.Start)
+	if job.Work == machine.Deliver || job.Work == machine.RunCommand {
+		require(!o.mayLift || !o.editTouches, "an edit that touches a hard limit reaches %s in too low a tier", id)
+	}
 	if job.Work == machine.Deliver {
-		require(!o.mayLift || !o.editTouches, "an edit that touches a hard limit is delivered from too low a tier")
 		o.requireDeliverable(job.Start)
 	}
 	if b := o.books[id]; b != nil {
