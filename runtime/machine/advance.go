@@ -113,10 +113,10 @@ func (s *State) arrive(node *Node, start Rev) {
 	switch {
 	case node == l.prepare:
 		s.arriveAtPrepare(l)
-	case mayRelease && s.mustAskToLift(l.editsTouch):
-		s.askToLift(node, l.editsTouch)
-	case mayRelease && s.liftFor(l.editsTouch) != nil:
-		s.lifting = l.editsTouch
+	case mayRelease && s.mustAskToLift(l.editsTouch()):
+		s.askToLift(node, l.editsTouch())
+	case mayRelease && s.liftFor(l.editsTouch()) != nil:
+		s.lifting = l.editsTouch()
 	case node == l.deliver:
 		s.enqueue(node, Deliver)
 	case node.Each != nil:

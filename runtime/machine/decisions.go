@@ -91,7 +91,7 @@ func (s *State) approve(node *Node, e Event) error {
 	case node.held != nil:
 		return s.accept(node)
 	case node.Wait.Kind == ForLift:
-		s.lifting = node.line.editsTouch
+		s.lifting = node.line.editsTouch()
 	default:
 		node.Decision, node.Judged, node.lapsed = &e, node.at.Rev, false
 		s.complete(node)
@@ -147,7 +147,7 @@ func (s *State) edit(l *Line, rev Rev, touches []string) error {
 	}
 	s.record(rev, head{Rev: l.Tip})
 	s.noteTouched(touches)
-	l.editsTouch = touches
+	l.edits = append(l.edits, handEdit{rev, touches})
 	if !l.open {
 		l.Tip, l.carried = rev, append([]Rev{rev}, l.carried...)
 		return nil

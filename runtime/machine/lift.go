@@ -51,6 +51,19 @@ func (s *State) askToLift(node *Node, limits []string) {
 	node.Wait.LiftTo = to.Name
 }
 
+// handEdit is a person's commit, and the hard limits that the line's work touched with it.
+type handEdit struct {
+	rev     Rev
+	touches []string
+}
+
+func (l *Line) editsTouch() []string {
+	if len(l.edits) == 0 {
+		return nil
+	}
+	return l.edits[len(l.edits)-1].touches
+}
+
 func (s *State) noteTouched(limits []string) {
 	for _, limit := range limits {
 		s.touched[limit] = true

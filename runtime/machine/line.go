@@ -42,8 +42,8 @@ type Line struct {
 	// carried is its earlier work, kept until it has a new base. The first was its tip.
 	carried []Rev
 
-	// editsTouch names the hard limits that its work touched at the latest edit by hand.
-	editsTouch []string
+	// edits are those by hand that no rewind has dropped, oldest first.
+	edits []handEdit
 
 	floor floor
 	// agenda is the work that a barrier has ordered, ending with that barrier

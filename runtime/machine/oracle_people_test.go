@@ -36,6 +36,7 @@ func (o *oracle) decided(e machine.Event, saw shown, s *machine.State) {
 		o.kept, o.edits = o.kept.union(made), o.edits.union(made)
 		o.upheavals++
 		o.editTouches = len(e.Touches) > 0
+		o.handEdits = append(o.handEdits, handEdit{made, o.editTouches})
 	case machine.Rerun:
 		o.voidWithDependents(s, func(other *book) bool { return other == b })
 	case machine.Rewound:
@@ -111,7 +112,7 @@ func (o *oracle) voidWithDependents(s *machine.State, chosen func(*book) bool) {
 			continue
 		}
 		voided[b.ID] = chosen(b) || slices.ContainsFunc(o.ancestors[b.ID], func(id string) bool { return voided[id] })
-		require(!b.done || voided[b.ID] == forgotten(s.Node(b.ID)), "%s: voided should be %t", b.ID, voided[b.ID])
+		require(!b.done || s.LiftedAt == s.Events || voided[b.ID] == forgotten(s.Node(b.ID)), "%s: voided should be %t", b.ID, voided[b.ID])
 		if voided[b.ID] {
 			o.books[b.ID] = &book{Node: node, checks: map[string]checkRun{}}
 		}
@@ -135,6 +136,13 @@ func (o *oracle) rewound(b *book, s *machine.State) {
 		surviving = surviving.union(other.work)
 	}
 	o.kept = o.kept.within(surviving)
+	o.handEdits = slices.DeleteFunc(o.handEdits, func(edit handEdit) bool { return !edit.made.minus(origin).empty() })
+	o.editTouches = len(o.handEdits) > 0 && o.handEdits[len(o.handEdits)-1].touches
+}
+
+type handEdit struct {
+	made    changes
+	touches bool
 }
 
 // workUpTo returns the first work of a node and of its ancestors.

@@ -41,6 +41,7 @@ type oracle struct {
 	// mayLift is set while there is a higher tier. The other two say that a step's work, or
 	// the latest edit, touches a hard limit.
 	mayLift, workTouches, editTouches bool
+	handEdits                         []handEdit
 
 	budget  machine.Budget
 	calls   int

@@ -27,6 +27,7 @@ func (s *State) rerun(node *Node, e Event) error {
 	}
 	if e.Type == Rewound {
 		s.setFloor(l, node.origin.Rev, l.Base)
+		l.edits = slices.DeleteFunc(l.edits, func(edit handEdit) bool { return l.floor.lacks(edit.rev) })
 	} else {
 		s.keepAllWork(l)
 	}
