@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/conductor/conductor/compiler/expr"
@@ -44,15 +45,20 @@ func (s scope) addHardLimitGates(f *flow) {
 // addHardLimitGate puts the gate after the last step that writes and the gates that
 // follow it, so that a person is asked only about work that passed.
 func (s scope) addHardLimitGate(f *flow, name string) {
-	at, judged := len(f.groups), false
+	at, judged, mayBeFixed := len(f.groups), false, false
 	for i, group := range slices.Backward(f.groups) {
 		if anyWrites(group) {
 			break
 		}
-		if group[0].Kind == ApprovalNode {
+		switch v := group[0]; {
+		case v.Kind == ApprovalNode:
 			at = i
+		case v.Kind != GateNode || v.skipped:
+		case v.role.agent != nil:
+			judged = judged || !mayBeFixed || s.judgesEveryChange(v)
+		case v.block != nil && v.block.Attr("fix") != nil:
+			mayBeFixed = true
 		}
-		judged = judged || group[0].Kind == GateNode && !group[0].skipped && group[0].role.agent != nil
 	}
 	settings := s.declared["hard_limits"][""]
 	needsJudge := s.hasUncheckedLimit && !judged && f.writes() && settings.Attr("judge") != nil
@@ -63,6 +69,12 @@ func (s scope) addHardLimitGate(f *flow, name string) {
 	if v.guardsLimits = true; needsJudge {
 		v.role, v.contract = s.judgeOf(settings)
 	}
+}
+
+// judgesEveryChange reports whether a gate's judge looks again after any later fix.
+func (s scope) judgesEveryChange(gate *vertex) bool {
+	covers := s.globs(cmp.Or(gate.block.Attr("covers"), gate.gate.Attr("covers")))
+	return s.modeOf(gate.gate.Name) == Blocking && slices.Equal(covers.Patterns(), []string{"**"})
 }
 
 // earlyLimitChecks returns the checks of hard limits that a declared gate runs: those
