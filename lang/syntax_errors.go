@@ -9,6 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
+// UnclosedBracket is the summary of the error at a brace, bracket or parenthesis that has no end.
+const UnclosedBracket = "Unclosed bracket"
+
 // reword replaces a parser's error where the text shows what the slip was. The parser
 // reports the place at which it gave up, which can be far below.
 func reword(diag *hcl.Diagnostic, text, line string) *hcl.Diagnostic {
@@ -18,7 +21,7 @@ func reword(diag *hcl.Diagnostic, text, line string) *hcl.Diagnostic {
 		case opener.Type == hclsyntax.TokenOHeredoc && diag.Summary == "Unterminated template string":
 			return Errorf(span(at.Filename, text, opener.Range.Start.Byte, opener.Range.End.Byte-1), "Unclosed heredoc", "End this text with a line that holds only %s.", closer)
 		case opener.Type != hclsyntax.TokenOHeredoc && (diag.Summary == "Unclosed configuration block" || opener.Range.Start.Line < at.Start.Line && strings.HasPrefix(diag.Summary, "Missing")):
-			return Errorf(opener.Range, "Unclosed bracket", "This %q is never closed. Add its %q.", opener.Bytes, closer)
+			return Errorf(opener.Range, UnclosedBracket, "This %q is never closed. Add its %q.", opener.Bytes, closer)
 		}
 	}
 	match := func(pattern string) []string { return regexp.MustCompile(pattern).FindStringSubmatch(line) }

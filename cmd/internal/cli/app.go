@@ -52,6 +52,9 @@ func Main(args []string) int {
 	a.json = slices.Contains(args, "--json") // holds even if the flags cannot be parsed
 	a.openStreams()
 	root.SetArgs(args)
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		a.addCompletions(root)
+	}
 	if err := root.ExecuteContext(ctx); err != nil {
 		a.fail(ctx, err)
 	}
@@ -130,7 +133,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(a.toolsCommand(), a.versionCommand())
+	root.AddCommand(a.toolsCommand(), a.lspCommand(), a.versionCommand())
 	return root
 }
 

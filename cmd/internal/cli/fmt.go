@@ -41,7 +41,8 @@ func (a *app) fmtCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&f.check, "check", false, "write nothing, and exit 2 if a file would change")
 	command.Flags().BoolVar(&f.diff, "diff", false, "write nothing, and show what would change")
-	return a.withPolicyFlag(command)
+	command.Flags().StringVar(&a.policy, "policy", "", "lay out the files of this `POLICY`: a file or a folder")
+	return command
 }
 
 func (f *formatter) run(args []string) error {

@@ -41,6 +41,8 @@ type Location struct {
 	Like *lang.Sources
 	// Inputs set variables. A later one wins, and any wins over the environment.
 	Inputs []lang.Input
+	// Offline takes imports from the cache, and asks no repository.
+	Offline bool
 }
 
 // Find locates the policy that flag names or, for "", the nearest one from dir up
@@ -60,7 +62,7 @@ func FindIn(files *git.Snapshot, dir, flag string) (Location, error) {
 		return findNamed(location, resolve(dir, flag))
 	}
 	for ; ; dir = filepath.Dir(dir) {
-		roots, err := filesIn(files, dir, func(name string) bool { return name == lang.MainFile || strings.HasSuffix(name, "."+lang.MainFile) })
+		roots, err := filesIn(files, dir, IsRoot)
 		if files != nil && errors.Is(err, os.ErrNotExist) { // the folder is newer than the commit
 			err = nil
 		}
@@ -158,6 +160,9 @@ func (r resolver) ReadFile(name string) ([]byte, error) {
 		return []byte(text), nil
 	case strings.HasPrefix(name, lang.StdPrefix):
 		return stdlib.Policies{}.ReadFile(name)
+	}
+	if text, ok := r.unsaved[resolve(r.dir, name)]; ok {
+		return []byte(text), nil
 	}
 	return readBounded(r.at, resolve(r.dir, name))
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/conductor/conductor/lang"
 )
@@ -58,4 +59,9 @@ func FilesAt(target string) ([]string, error) {
 func Within(dir, target string) bool {
 	relative, err := filepath.Rel(dir, target)
 	return err == nil && filepath.IsLocal(relative)
+}
+
+// IsRoot reports whether a file of this name is one that a project's policy starts from.
+func IsRoot(name string) bool {
+	return name == lang.MainFile || strings.HasSuffix(name, "."+lang.MainFile)
 }
