@@ -163,7 +163,7 @@ func (s scope) listLocks() {
 		for _, rule := range variable.All("validation") {
 			if condition := rule.Attr("condition"); condition != nil {
 				at := condition.Expr.Range()
-				locks[fmt.Sprintf("var.%s, which must meet %s", variable.Name, lang.Tokens(s.sourceAt(at.Filename, at.Start.Byte, at.End.Byte)))] = true
+				locks[fmt.Sprintf("var.%s, which must meet %s", variable.Name, strings.Join(lang.Tokens(s.sourceAt(at.Filename, at.Start.Byte, at.End.Byte)), " "))] = true
 			}
 		}
 	}

@@ -102,6 +102,12 @@ func (Policies) Module(name string) ([]string, error) {
 	return nil, fmt.Errorf("there is no standard policy %q. %s", name, lang.Suggest(name, publicNames(folders)))
 }
 
+// Tests lists the files of tests that a standard policy ships with.
+func (Policies) Tests(name string) []string {
+	files, _ := fs.Glob(embedded, policyFolder+strings.TrimPrefix(name, lang.StdPrefix)+"/tests/*"+lang.TestSuffix) // Module has accepted the name
+	return publicNames(files)
+}
+
 // ReadFile returns a file of a standard policy.
 func (Policies) ReadFile(name string) ([]byte, error) {
 	return embedded.ReadFile(policyFolder + strings.TrimPrefix(name, lang.StdPrefix))

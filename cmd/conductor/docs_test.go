@@ -25,14 +25,14 @@ func manualPages(t *testing.T) []string {
 }
 
 // A block that is not a whole policy is compiled on top of std/sdlc. Scripts of
-// answers are not policies.
+// answers and tests are not policies.
 func TestPoliciesInTheManualCompile(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
 	for _, page := range manualPages(t) {
 		for _, block := range regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(readFile(t, page), -1) {
 			policy := block[1]
-			if strings.HasPrefix(policy, "answer ") {
+			if strings.HasPrefix(policy, "answer ") || strings.HasPrefix(policy, "test ") {
 				continue
 			} else if !strings.Contains(policy, "import ") && !strings.Contains(policy, "tier ") {
 				policy += `import "std/sdlc" {}`

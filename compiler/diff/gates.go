@@ -18,12 +18,12 @@ func (s subject) gate(wasNode, nowNode *compiler.Node) {
 	match(was.Checks, now.Checks, func(check compiler.Check) string { return check.Name }, func(name string, was, now *compiler.Check) {
 		switch check := s.part("check " + name); {
 		case now == nil:
-			check.removed(Weaker, commandOf(was).String())
+			check.removed(Weaker, was.AsCommand().String())
 		case was == nil:
-			check.added(Stronger, commandOf(now).String())
+			check.added(Stronger, now.AsCommand().String())
 		default:
 			check.flag("once", was.Once, now.Once, Weaker)
-			check.command(commandOf(was), commandOf(now))
+			check.command(was.AsCommand(), now.AsCommand())
 		}
 	})
 	if wasNode.Agent != nil && nowNode.Agent != nil && cmp.Or(was.Panel, now.Panel) != nil {
@@ -31,10 +31,6 @@ func (s subject) gate(wasNode, nowNode *compiler.Node) {
 	} else {
 		s.part("judge").role(wasNode.Agent, nowNode.Agent, Stronger, Weaker)
 	}
-}
-
-func commandOf(check *compiler.Check) *compiler.Command {
-	return cmp.Or(check.Command, &compiler.Command{Builtin: check.Builtin})
 }
 
 // seats takes a judge who sits alone for the first member of the other side's panel.

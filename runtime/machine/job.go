@@ -180,7 +180,7 @@ func (s *State) Job(started Event) Job {
 }
 
 func evaluateCheck(check compiler.Check, answers expr.Answers) (Command, error) {
-	command, err := Evaluate(check.Name, cmp.Or(check.Command, &compiler.Command{Builtin: check.Builtin}), answers)
+	command, err := Evaluate(check.Name, check.AsCommand(), answers)
 	if check.HardLimit != nil {
 		command.HardLimit = check.HardLimit.Text
 	}
@@ -248,6 +248,9 @@ func (s *State) call(node *Node) (*Call, error) {
 	}
 	return call, err
 }
+
+// Answers returns the values that a node's expressions see.
+func (s *State) Answers(node *Node) expr.Answers { return s.answers(node.line) }
 
 // answers returns the values that expressions see from inside a line.
 func (s *State) answers(l *Line) expr.Answers {

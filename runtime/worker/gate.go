@@ -87,6 +87,12 @@ func (w *Worker) check(ctx context.Context, job machine.Job, tree *workspace.Tre
 	if err != nil {
 		return fmt.Errorf("check %s: %w", check.Name, err)
 	}
+	RecordCheck(check, report, result)
+	return nil
+}
+
+// RecordCheck adds what one check found to its gate's result.
+func RecordCheck(check machine.Command, report runtime.CheckReport, result *machine.Result) {
 	for _, finding := range report.Findings {
 		if check.HardLimit != "" && finding.Fails() {
 			finding.Severity, finding.Type, finding.Message = runtime.Critical, runtime.HardLimitFinding, check.HardLimit+"\n"+finding.Message
@@ -95,7 +101,6 @@ func (w *Worker) check(ctx context.Context, job machine.Job, tree *workspace.Tre
 	}
 	result.Proofs = append(result.Proofs, report.Proofs...)
 	result.Checks = append(result.Checks, machine.CheckResult{Name: check.Name, Passed: !slices.ContainsFunc(report.Findings, runtime.Finding.Fails)})
-	return nil
 }
 
 // command runs a check that passes by exiting 0.

@@ -9,15 +9,19 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/workspace"
 )
+
+// ErrChangedAnyway refuses a step that says it had nothing to do.
+var ErrChangedAnyway = errors.New(`the answer is "not_applicable", but files were changed`)
 
 // vet holds a step's change to its contract. What needs a person goes in result.
 func (w *Worker) vet(ctx context.Context, job machine.Job, tree *workspace.Tree, change workspace.Change, result *machine.Result) error {
 	if !change.Empty() {
 		if result.NotApplicable != "" {
-			return errors.New(`the answer is "not_applicable", but files were changed`)
+			return ErrChangedAnyway
 		}
 		var reviewing errgroup.Group
 		reviewing.Go(func() error { return w.review(ctx, job, change, result) })
@@ -25,15 +29,15 @@ func (w *Worker) vet(ctx context.Context, job machine.Job, tree *workspace.Tree,
 		if err := errors.Join(err, reviewing.Wait()); err != nil {
 			return err
 		}
-		w.holdToIntent(touched, result)
+		HoldToIntent(w.Plan.Intent, touched, result)
 	}
 	return w.checkDelivered(ctx, job, change.Tree, result)
 }
 
-// holdToIntent notes the hard limits and the boundaries that a change lies in.
-func (w *Worker) holdToIntent(touched []string, result *machine.Result) {
-	result.Touches = w.Plan.Intent.LimitsTouched(touched)
-	for _, boundary := range w.Plan.Intent.Delegation.HumanInLoop {
+// HoldToIntent notes the hard limits and the boundaries that a change lies in.
+func HoldToIntent(intent compiler.Intent, touched []string, result *machine.Result) {
+	result.Touches = intent.LimitsTouched(touched)
+	for _, boundary := range intent.Delegation.HumanInLoop {
 		for _, path := range boundary.Holds(touched) {
 			result.Concerns = append(result.Concerns, machine.Concern{Path: path, Reason: "only a person may decide: " + boundary.Name})
 		}
@@ -63,10 +67,15 @@ func (w *Worker) checkScope(ctx context.Context, job machine.Job, tree *workspac
 	if local := slices.DeleteFunc(slices.Clone(touched), func(path string) bool { return !tree.IsLocal(path) }); len(local) > 0 {
 		return nil, fmt.Errorf("it committed files that belong to the worktree's set-up: %s", list(local))
 	}
-	if outside := slices.DeleteFunc(slices.Clone(touched), job.Node.Writes.Match); len(outside) > 0 {
-		return nil, fmt.Errorf("it changed %s, outside the paths that it may write: %s", list(outside), list(job.Node.Writes.Patterns()))
+	return touched, HoldToWrites(job.Node, touched)
+}
+
+// HoldToWrites refuses a change that lies outside the node's `writes`.
+func HoldToWrites(node *compiler.Node, touched []string) error {
+	if outside := slices.DeleteFunc(slices.Clone(touched), node.Writes.Match); len(outside) > 0 {
+		return fmt.Errorf("it changed %s, outside the paths that it may write: %s", list(outside), list(node.Writes.Patterns()))
 	}
-	return touched, nil
+	return nil
 }
 
 // checkDelivered makes sure that the files which a step promises are in its tree.

@@ -143,7 +143,16 @@ func (w *Worker) failure(ctx context.Context, err error) *machine.Failure {
 		failure.Kind, failure.Message = machine.Interrupted, "interrupted"
 	} else if veto, ok := errors.AsType[*hook.VetoError](err); ok {
 		return veto.Failure()
-	} else if limit, ok := errors.AsType[*runtime.UsageLimitError](err); ok {
+	} else {
+		failure = FailureOf(err, failure.Message)
+	}
+	return failure
+}
+
+// FailureOf says what an executor's error costs.
+func FailureOf(err error, message string) *machine.Failure {
+	failure := &machine.Failure{Kind: machine.Errored, Message: message}
+	if limit, ok := errors.AsType[*runtime.UsageLimitError](err); ok {
 		failure.Kind, failure.Until = machine.Limited, limit.ResetsAt
 	} else if _, ok := errors.AsType[*runtime.OverloadedError](err); ok {
 		failure.Kind = machine.Overloaded

@@ -119,7 +119,7 @@ func (a *app) rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Work on the policy:", []*cobra.Command{a.initCommand(), a.planCommand(), a.classifyCommand(), a.graphCommand(), a.validateCommand(), a.fmtCommand(), a.diffCommand(), a.doctorCommand()}},
+		{"Work on the policy:", []*cobra.Command{a.initCommand(), a.planCommand(), a.classifyCommand(), a.graphCommand(), a.validateCommand(), a.fmtCommand(), a.testCommand(), a.diffCommand(), a.doctorCommand()}},
 		{"Start and follow a run:", []*cobra.Command{a.shapeCommand(), a.applyCommand(), a.statusCommand(), a.logsCommand(), a.auditCommand(), a.runsCommand()}},
 		{"Steer a run:", []*cobra.Command{
 			a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.rerunCommand(), a.reviseCommand(), a.cancelCommand(), a.resetCommand(),

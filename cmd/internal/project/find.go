@@ -39,6 +39,8 @@ type Location struct {
 	// Like is the policy of a run or saved plan that this one is to be compared with.
 	// What that took from its task and its machine stands in place of this machine's.
 	Like *lang.Sources
+	// Trial is set when the policy is loaded for a test.
+	Trial *Trial
 	// Inputs set variables. A later one wins, and any wins over the environment.
 	Inputs []lang.Input
 	// Offline takes imports from the cache, and asks no repository.

@@ -23,7 +23,7 @@ var projectNotes = []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMI
 func (l Location) layers(files resolver) (layers lang.Layers, err error) {
 	home, _ := os.UserHomeDir() // without one, only the variables say where things are
 	global := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "conductor")
-	if filepath.IsAbs(global) && !sameFolder(global, l.Dir) {
+	if l.Trial == nil && filepath.IsAbs(global) && !sameFolder(global, l.Dir) {
 		names, err := filesIn(l.Files, global, isPolicyFile)
 		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return layers, fmt.Errorf("read the global policy: %w", err)

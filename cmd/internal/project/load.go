@@ -31,6 +31,8 @@ type InvalidError struct {
 
 func (e *InvalidError) Error() string { return e.Diagnostics.Error() }
 
+func (e *InvalidError) Unwrap() error { return e.Diagnostics }
+
 // Declarations loads the policy without compiling it. One that needs a test command and
 // gives none is completed with the commands that are found in the repository.
 func (l Location) Declarations() (policy *lang.Policy, diags hcl.Diagnostics, err error) {
@@ -40,13 +42,14 @@ func (l Location) Declarations() (policy *lang.Policy, diags hcl.Diagnostics, er
 		return nil, nil, err
 	}
 	layers.Inputs = withEnvironment(l.Inputs)
+	added := l.Trial.addTo(files)
 	if len(l.Roots) == 0 {
 		files.texts[lang.DetectedFile] = l.starter(l.Std, seatable(files, layers)).Text
-	} else if policy, diags = layers.Load(l.Roots, files); lacksTest(policy) {
+	} else if policy, diags = layers.Load(slices.Concat(l.Roots, added), files); lacksTest(policy) {
 		files.texts[lang.DetectedFile] = l.completion(policy.Root)
 	}
 	if files.texts[lang.DetectedFile] != "" {
-		policy, diags = layers.Load(append(slices.Clone(l.Roots), lang.DetectedFile), files)
+		policy, diags = layers.Load(slices.Concat(l.Roots, []string{lang.DetectedFile}, added), files)
 	}
 	return policy, diags, nil
 }

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,11 +10,12 @@ import (
 	"github.com/conductor/conductor/lang"
 )
 
-// OwnFiles lists the paths of the policy's roots, and of what they import from its own
+// OwnFiles lists the paths of the policy's roots and tests, and of what they import from its own
 // folder or repository. It fetches nothing, and passes over imports that are wrong.
 func (l Location) OwnFiles() (paths []string) {
 	files := resolver{dir: l.Dir}
-	names := slices.Clone(l.Roots)
+	tests, _ := l.TestFiles()
+	names := slices.Concat(l.Roots, slices.DeleteFunc(tests, func(name string) bool { return !lang.OnDisk(name) }))
 	seen := map[string]bool{}
 	for i := 0; i < len(names) && len(paths) < lang.MaxFiles; i++ {
 		file := resolve(l.Dir, names[i])
@@ -48,7 +50,10 @@ func FilesAt(target string) ([]string, error) {
 	} else if !info.IsDir() {
 		return []string{target}, nil
 	}
-	names, err := policyFilesIn(nil, target)
+	names, err := filesIn(nil, target, func(name string) bool { return isPolicyFile(name) || isTestFile(name) })
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("%s has no .hcl files", target)
+	}
 	for i, name := range names {
 		names[i] = filepath.Join(target, name)
 	}

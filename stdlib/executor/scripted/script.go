@@ -28,16 +28,19 @@ const anyNode = "*"
 // plainLabels are the labels that have no dot.
 var plainLabels = []string{runtime.ClassifierNode, runtime.ShaperNode, anyNode}
 
-// turn is a checked answer block.
-type turn struct {
-	label   string
-	where   string
+// Turn is a checked answer block.
+type Turn struct {
+	Label string
+	// At is where the label is written.
+	At hcl.Range
+	// Answer is a JSON object.
+	Answer  json.RawMessage
+	CostUSD float64
+	Sleep   time.Duration
+
 	commits []commit
 	edits   edits
-	sleep   time.Duration
 	failure string
-	answer  json.RawMessage
-	costUSD float64
 	// faultKind, if set, makes the failure one of the provider's.
 	faultKind string
 	resetsIn  time.Duration
@@ -91,7 +94,7 @@ type commitBlock struct {
 }
 
 // readScript returns the turns of each label, or every problem in the file.
-func readScript(path string) (map[string][]turn, error) {
+func readScript(path string) (Script, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the script: %w", err)
@@ -104,17 +107,23 @@ func readScript(path string) (map[string][]turn, error) {
 	if diags.HasErrors() {
 		return nil, errorOf(diags)
 	}
+	script, diags := Decode(body, filepath.Dir(path))
+	return script, errorOf(diags)
+}
+
+// Decode reads a body of answer blocks, which must be plain data. Paths start at dir.
+func Decode(body hcl.Body, dir string) (Script, hcl.Diagnostics) {
 	var script struct {
 		Answers []answerBlock `hcl:"answer,block"`
 	}
-	diags = gohcl.DecodeBody(body, nil, &script)
-	turns := map[string][]turn{}
+	diags := gohcl.DecodeBody(body, nil, &script)
+	turns := Script{}
 	for _, block := range script.Answers {
-		checked, blockDiags := block.check(filepath.Dir(path))
+		checked, blockDiags := block.check(dir)
 		diags = append(diags, blockDiags...)
 		turns[block.Label] = append(turns[block.Label], checked)
 	}
-	return turns, errorOf(diags)
+	return turns, diags
 }
 
 func errorOf(diags hcl.Diagnostics) error {
@@ -122,8 +131,8 @@ func errorOf(diags hcl.Diagnostics) error {
 	return errors.Join(diags.Errs()...)
 }
 
-func (b answerBlock) check(scriptDir string) (turn, hcl.Diagnostics) {
-	checked := turn{label: b.Label, where: lang.Where(b.LabelRange), failure: b.Error, faultKind: b.ErrorKind, costUSD: b.CostUSD}
+func (b answerBlock) check(scriptDir string) (Turn, hcl.Diagnostics) {
+	checked := Turn{Label: b.Label, At: b.LabelRange, failure: b.Error, faultKind: b.ErrorKind, CostUSD: b.CostUSD}
 	var diags hcl.Diagnostics
 	checked.edits, diags = b.uncommitted().edits(scriptDir)
 	for _, block := range b.Commits {
@@ -155,11 +164,11 @@ func (b answerBlock) check(scriptDir string) (turn, hcl.Diagnostics) {
 		}
 		return d
 	}
-	checked.sleep, checked.resetsIn = duration(b.Sleep, b.SleepRange), duration(b.ResetsIn, b.ResetsRange)
+	checked.Sleep, checked.resetsIn = duration(b.Sleep, b.SleepRange), duration(b.ResetsIn, b.ResetsRange)
 	// A value is unknown only after an error that has been reported.
 	if answer := b.answer(); answer.IsWhollyKnown() {
 		var err error
-		if checked.answer, err = (ctyjson.SimpleJSONValue{Value: answer}).MarshalJSON(); err != nil {
+		if checked.Answer, err = (ctyjson.SimpleJSONValue{Value: answer}).MarshalJSON(); err != nil {
 			diags = append(diags, lang.Errorf(b.LabelRange, "Invalid answer", "It cannot be written as JSON: %v.", err))
 		}
 	}

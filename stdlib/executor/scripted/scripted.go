@@ -4,10 +4,8 @@ package scripted
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -16,7 +14,6 @@ import (
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/stdlib/executor/internal/program"
 )
 
 // Kind returns the executor of kind "scripted".
@@ -40,9 +37,8 @@ type settings struct {
 }
 
 type executor struct {
-	path string
-	// turns holds each label's blocks in the order written.
-	turns map[string][]turn
+	path  string
+	turns Script
 }
 
 func newExecutor(_ context.Context, value cty.Value, policyDir string) (runtime.Executor, error) {
@@ -66,60 +62,34 @@ func startingAt(dir, path string) string {
 }
 
 func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Reply, error) {
-	chosen, ok := e.choose(request)
+	chosen, ok := e.turns.Choose(Labels(request), request.Turn)
 	if !ok {
 		return runtime.Reply{CostUSD: new(0.0)}, &runtime.NeedsPersonError{Reason: fmt.Sprintf(
 			"the script has no answer for %s; add the block `answer %q { ... }` to %s", request.Node, request.Node, e.path)}
 	}
-	fmt.Fprintf(request.Log, "This answer is scripted: no model was called. It comes from answer %q at %s.\n", chosen.label, chosen.where)
+	fmt.Fprintf(request.Log, "This answer is scripted: no model was called. It comes from answer %q at %s.\n", chosen.Label, lang.Where(chosen.At))
 
-	reply := runtime.Reply{CostUSD: &chosen.costUSD}
+	reply := runtime.Reply{CostUSD: &chosen.CostUSD}
 	for _, commit := range chosen.commits {
 		if err := commit.make(ctx, request.Site); err != nil {
-			return reply, fmt.Errorf("%s: commit %q: %w", chosen.where, commit.subject, err)
+			return reply, fmt.Errorf("%s: commit %q: %w", lang.Where(chosen.At), commit.subject, err)
 		}
 		fmt.Fprintf(request.Log, "Committed %q.\n", commit.subject)
 	}
 	if err := chosen.edits.apply(request.Site.Dir); err != nil {
-		return reply, fmt.Errorf("%s: %w", chosen.where, err)
+		return reply, fmt.Errorf("%s: %w", lang.Where(chosen.At), err)
 	}
 	select {
-	case <-time.After(chosen.sleep):
+	case <-time.After(chosen.Sleep):
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
 		return reply, context.Cause(ctx)
 	}
-	var resetsAt time.Time
-	if chosen.resetsIn > 0 {
-		resetsAt = time.Now().Add(chosen.resetsIn)
+	if err := chosen.Err(time.Now()); err != nil {
+		return reply, err
 	}
-	if fault := program.Fault(chosen.faultKind, chosen.failure, resetsAt); fault != nil {
-		return reply, fault
-	}
-	if chosen.failure != "" {
-		return reply, errors.New(chosen.failure)
-	}
-	fmt.Fprintf(request.Log, "%s\n", chosen.answer)
-	reply.Answer = chosen.answer
+	fmt.Fprintf(request.Log, "%s\n", chosen.Answer)
+	reply.Answer = chosen.Answer
 	return reply, nil
-}
-
-// choose picks a block of the most specific label that has any. The last repeats.
-func (e executor) choose(request runtime.Request) (turn, bool) {
-	seat := strings.TrimSuffix("."+request.Member, ".")
-	for _, label := range []string{request.Node + seat, bareID(request.Node) + seat, request.Node, bareID(request.Node), "agent." + request.Agent, anyNode} {
-		if turns := e.turns[label]; len(turns) > 0 {
-			return turns[min(max(request.Turn, 1), len(turns))-1], true
-		}
-	}
-	return turn{}, false
-}
-
-// bareID returns a node's id without the fan-out item that it belongs to.
-func bareID(node string) string {
-	if _, bare, inItem := strings.Cut(node, "]."); inItem {
-		return bare
-	}
-	return node
 }

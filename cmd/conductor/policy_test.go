@@ -1,0 +1,81 @@
+//go:build unix
+
+package main
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/conductor/conductor/cmd/internal/view"
+)
+
+func TestStandardPoliciesPassTestsThatReachEveryBranch(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, nil)
+	for _, policy := range []string{"std/sdlc", "std/concerto"} {
+		reached := map[[2]string]bool{}
+		for _, branch := range decode[view.Tests](t, u.conductor(0, "test", "--json", "--policy", policy).stdout).Coverage {
+			if reached[[2]string{branch.Tier, branch.Node}] = true; !branch.Reached {
+				t.Errorf("%s: no test reaches %+v", policy, branch)
+			}
+		}
+		plan := decode[struct {
+			Tiers []struct {
+				Name  string
+				Gates map[string]string
+			}
+		}](t, u.conductor(0, "plan", "--json", "--policy", policy).stdout)
+		for _, tier := range plan.Tiers {
+			for gate, mode := range tier.Gates {
+				if reached[[2]string{tier.Name, "gate." + gate}] != (mode != "skip") {
+					t.Errorf("%s: the coverage of tier %s is wrong about the %s gate %s", policy, tier.Name, mode, gate)
+				}
+			}
+		}
+	}
+}
+
+func TestTestsInTheManualPass(t *testing.T) {
+	t.Parallel()
+	var tests strings.Builder
+	for _, block := range regexp.MustCompile("(?s)```hcl\n(test .*?)```").FindAllStringSubmatch(readFile(t, "../../docs/testing.md"), -1) {
+		tests.WriteString(block[1])
+	}
+	contains(t, newUser(t, map[string]string{"manual.test.hcl": tests.String()}).conductor(0, "test").stdout, "4 passed, 0 failed")
+}
+
+func TestTestFilesAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
+	const clean = `test "café" {
+  task = <<-EOT
+    Fix a typo in the README
+  EOT
+  policy {
+    override "tier" "trivial" { model = "haiku" }
+  }
+  expect {
+    models = { implement = "haiku" }
+    tier   = "minor"
+  }
+}
+`
+	u := newUser(t, map[string]string{"my policy.test.hcl": clean, ".#my policy.test.hcl": "an editor's lock", "my policy.test.hcl~": "its backup"})
+	want := u.conductor(2, "test").stdout
+	contains(t, want, "on my policy.test.hcl line 10:")
+	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		wide, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
+		must(t, err)
+		for _, saved := range []string{wide, "\ufeff" + crlf, strings.TrimSpace(clean)} {
+			writeFiles(t, u.dir, map[string]string{"my policy.test.hcl": saved})
+			if got := u.conductor(2, "test").stdout; got != want {
+				t.Errorf("%.20q gives:\n%s", saved, got)
+			}
+		}
+	}
+	writeFiles(t, u.dir, map[string]string{"my policy.test.hcl": strings.ReplaceAll(clean, "é", "\xe9")})
+	contains(t, u.conductor(1, "test").stderr, "UTF-8")
+}
