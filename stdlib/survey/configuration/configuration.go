@@ -53,7 +53,7 @@ func checkVariables(tree *source.Tree, report *source.Report) {
 		for _, variable := range file.Variables {
 			if name := variable.Name; needed[name] && variable.Use <= source.Required && !reported[name] && file.Role < source.Test {
 				reported[name] = true
-				certain := !guarded[name] && (variable.Use == source.Required || variable.Use == source.Unchecked && isVital(name))
+				certain := !guarded[name] && variable.Use == source.Required
 				report.Add(file, variable.Offset, certain, "undeclared_variable",
 					fmt.Sprintf("environment variable %s has no default, and is neither declared nor documented; add it to .env.example or the README", name))
 			}

@@ -1,9 +1,6 @@
 package configuration
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // platformVariables are set by the system, a shell, a toolchain or a host, and so are
 // not the project's to declare.
@@ -20,18 +17,4 @@ func isFromPlatform(name string) bool {
 		}
 	}
 	return strings.Contains(name, "_ADDON_")
-}
-
-// isVital reports whether a name is that of a credential or of a service's address,
-// for which an empty value will not do.
-func isVital(name string) bool {
-	parts := strings.Split(strings.ToUpper(name), "_")
-	switch parts[len(parts)-1] {
-	case "ADDR", "BUCKET", "DSN", "ENDPOINT", "HOST", "KEY", "PASSWORD", "PORT", "SECRET", "TOKEN":
-		return true
-	case "URI", "URL":
-		services := []string{"AMQP", "API", "BROKER", "DATABASE", "DB", "MONGO", "MONGODB", "MYSQL", "POSTGRES", "REDIS", "SERVICE", "SMTP"}
-		return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(services, part) })
-	}
-	return false
 }
