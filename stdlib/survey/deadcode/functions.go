@@ -2,6 +2,7 @@ package deadcode
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
@@ -47,9 +48,17 @@ func (s *search) functions() {
 	for _, c := range candidates {
 		if mentions[c.Name][c.scope] == 1 {
 			// A framework may call what is exported, by a name that the project never spells.
-			s.report.Add(c.file, c.Offset, !c.Exported, "unused_function", fmt.Sprintf("function %s is never used", c.Name))
+			s.report.Add(c.file, c.Offset, !c.Exported && !isServed(c.file), "unused_function", fmt.Sprintf("function %s is never used", c.Name))
 		}
 	}
+}
+
+// isServed reports whether a script lies where copies of libraries do, which cannot be
+// told from the project's own.
+func isServed(file *source.File) bool {
+	return file.Language == source.Script && slices.ContainsFunc(strings.Split(file.Dir, "/"), func(folder string) bool {
+		return folder == "static" || folder == "public" || folder == "assets"
+	})
 }
 
 func count(mentions map[string]int, scopes ...string) {
