@@ -33,7 +33,10 @@ func TestPlantedSecretsAreFoundAndNeverShown(t *testing.T) {
 	o := examine(t, harden.Secrets, map[string]string{
 		"main.go":        "package main\n\nconst t = \"" + token + "\"\n",
 		"main_test.go":   "// " + token + "\n",
-		"config.js":      "module.exports = {\n  apiKey: '" + value + "',\n}\n",
+		"config.js":      "module.exports = {\n  clientSecret: '" + value + "',\n  search: { apiKey: '" + value + "' },\n}\nconst apiKey = '" + value + "'\n",
+		"client.go":      "// \"access_token\": \"" + value + "\"\nvar c = Client{APIKey: \"" + value + "\"}\n",
+		".npmrc":         "//registry.example/:_authToken=" + value + "\n",
+		"localhost.key":  key,
 		"settings.py":    "SECRET_KEY: str = \"" + value + "\"\nDB_PASSWORD = '" + drawn(12) + "'\n",
 		".env":           wide,
 		"compose.yml":    "url: postgres://app:" + value + "@db/app\n",
@@ -43,7 +46,8 @@ func TestPlantedSecretsAreFoundAndNeverShown(t *testing.T) {
 		"long.txt":       strings.Repeat("word ", 500_000) + "\n" + token,
 	})
 	same(t, found(o), []string{
-		".env:2 high secret", "compose.yml:1 high secret", "config.js:2 high secret", "deploy/id:2 critical secret", "long.txt:2 critical secret",
+		".env:2 high secret", ".npmrc:1 high secret", "client.go:1 medium secret", "client.go:2 high secret", "compose.yml:1 high secret",
+		"config.js:2 high secret", "config.js:3 medium secret", "config.js:5 high secret", "deploy/id:2 critical secret", "localhost.key:1 low secret", "long.txt:2 critical secret",
 		"main.go:3 critical secret", "main_test.go:1 critical secret", "page.html:1 medium secret",
 		"settings.py:1 high secret", "settings.py:2 medium secret", "testdata/a.pem:1 low secret",
 	})

@@ -22,6 +22,8 @@ type judge struct {
 	illustrative bool
 	// settings files need no quotes around a value.
 	settings bool
+	// forBrowsers files may be sent to whoever opens a page.
+	forBrowsers bool
 	// keyStart is the line that opened a private key, and keyReported says that it needs no further finding.
 	keyStart    int
 	keyReported bool
@@ -34,6 +36,8 @@ func newJudge(name string) *judge {
 	switch path.Ext(base) {
 	case ".env", ".yml", ".yaml", ".ini", ".cfg", ".conf", ".properties", ".npmrc", ".pypirc", ".sh", ".bash":
 		j.settings = true
+	case ".js", ".jsx", ".mjs", ".ts", ".tsx", ".mts", ".vue", ".svelte", ".astro", ".html":
+		j.forBrowsers = true
 	default:
 		j.settings = strings.HasPrefix(base, ".env") || strings.HasPrefix(base, "dockerfile") || base == "credentials"
 	}
@@ -57,12 +61,28 @@ func (j *judge) read(line []byte, number int) {
 	case len(matches) == 0 && !j.illustrative:
 		if name, value := assignedSecret(line, j.settings); value != "" && !waived(line) {
 			severity := runtime.High
-			if len(value) < minGenerated {
+			if len(value) < minGenerated || j.mayBePublic(line, name) {
 				severity = runtime.Medium
 			}
 			j.report(severity, number, fmt.Sprintf("%s is set to what looks like a real credential", name))
 		}
 	}
+}
+
+// mayBePublic reports whether a value that only its name gives away may be meant for
+// all to see: an example in a comment, or the key in a browser's settings for a service.
+func (j *judge) mayBePublic(line []byte, name string) bool {
+	if j.settings {
+		return false
+	}
+	line, lower := bytes.TrimSpace(line), strings.ToLower(name)
+	if bytes.HasPrefix(line, []byte("//")) || line[0] == '#' || line[0] == '*' {
+		return true
+	}
+	_, after, _ := bytes.Cut(line, []byte(name))
+	isProperty := bytes.HasPrefix(bytes.TrimLeft(after, `"'`), []byte(":")) && !bytes.HasPrefix(after, []byte(": string"))
+	return j.forBrowsers && isProperty && !strings.Contains(lower, "secret") && !strings.Contains(lower, "private") &&
+		(strings.HasSuffix(lower, "key") || strings.HasSuffix(lower, "token"))
 }
 
 func (j *judge) shaped(line []byte, match secret.Match, number int) {
@@ -84,6 +104,9 @@ func (j *judge) shaped(line []byte, match secret.Match, number int) {
 		j.report(runtime.Critical, number, fmt.Sprintf("A token that starts with %q is written here", prefix))
 	case bytes.HasPrefix(line[match.End:], []byte("@")):
 		j.report(unlessIllustrative(runtime.High), number, "A URL holds a password")
+	case !j.keyReported && strings.Contains(path.Base(j.path), "localhost"): // it vouches for no real host
+		j.keyReported = true
+		j.report(runtime.Low, max(j.keyStart, 1), "A private key is written here")
 	case !j.keyReported:
 		j.keyReported = true
 		j.report(unlessIllustrative(runtime.Critical), max(j.keyStart, 1), "A private key is written here")
