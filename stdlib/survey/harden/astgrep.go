@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/conductor/conductor/stdlib/survey"
@@ -20,17 +21,18 @@ type astGrepMatch struct {
 	Range struct{ Start, End struct{ Line int } }
 }
 
-// runASTGrep applies rules, which name no language, to each dialect.
-func runASTGrep(ctx context.Context, p *survey.Project, files []string, rules string) (hits []hit, err error) {
+// astGrep applies the rules, which name no language, to each dialect. It ignores the
+// project's own sgconfig.yml, which may give any file another language.
+func astGrep(ctx context.Context, p *survey.Project, files []string) (hits []hit, err error) {
 	var documents []string
-	for rule := range strings.SplitSeq(rules, "\n---\n") {
+	for rule := range strings.SplitSeq(scriptRules, "\n---\n") {
 		for _, language := range []string{"javascript", "typescript", "tsx"} {
 			documents = append(documents, "language: "+language+"\n"+rule)
 		}
 	}
 	err = invocation{
 		tool: survey.ASTGrep,
-		args: []string{"scan", "--json=compact", "--inline-rules", strings.Join(documents, "\n---\n")},
+		args: []string{"scan", "--config", os.DevNull, "--json=compact", "--inline-rules", strings.Join(documents, "\n---\n")},
 		read: func(stdout []byte, _ string) error {
 			var matches []astGrepMatch
 			if err := json.NewDecoder(bytes.NewReader(stdout)).Decode(&matches); err != nil {
@@ -43,8 +45,4 @@ func runASTGrep(ctx context.Context, p *survey.Project, files []string, rules st
 		},
 	}.over(ctx, p, files)
 	return hits, err
-}
-
-func astGrep(ctx context.Context, p *survey.Project, files []string) ([]hit, error) {
-	return runASTGrep(ctx, p, files, scriptRules)
 }
