@@ -6,8 +6,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/conductor/conductor/stdlib/survey"
 )
@@ -44,5 +47,13 @@ func astGrep(ctx context.Context, p *survey.Project, files []string) (hits []hit
 			return nil
 		},
 	}.over(ctx, p, files)
+	// It passes over these without a word.
+	unread := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		data, err := fs.ReadFile(p.FS, file)
+		return err == nil && utf8.Valid(data)
+	})
+	if err == nil && len(unread) > 0 {
+		err = gap{"ast-grep could not read " + some(unread), "save it as UTF-8, or exclude it"}
+	}
 	return hits, err
 }

@@ -38,10 +38,10 @@ func TestPlantedFaultsAreFoundAndSoundCodePasses(t *testing.T) {
 
 func TestCodeThatCannotBeReadIsNotChecked(t *testing.T) {
 	t.Parallel()
-	tooltest.Need(t, survey.Gosec, survey.Ruff)
-	o := examine(t, harden.SAST, map[string]string{"go.mod": "module m\n", "main.go": "package main\n\nfunc main() { missing() }\n", "app.py": "def (:\n"})
+	tooltest.Need(t, survey.Gosec, survey.ASTGrep, survey.Ruff)
+	o := examine(t, harden.SAST, map[string]string{"go.mod": "module m\n", "main.go": "package main\n\nfunc main() { missing() }\n", "app.py": "def (:\n", "a.js": "// caf\xe9\n"})
 	same(t, o.Status, survey.NotChecked)
-	same(t, o.Reason, "gosec could not compile main.go; ruff could not parse app.py")
+	same(t, o.Reason, "gosec could not compile main.go; ast-grep could not read a.js; ruff could not parse app.py")
 }
 
 func TestCrashedScannerIsNotAPass(t *testing.T) {
