@@ -17,6 +17,11 @@ var sqlStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)^.\s*(?:(?i:select\s.+\sfrom\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s)|(?:WHERE|AND|OR) )`)
 })
 
+// sqlWaiver matches a #nosec that names no rule, or one of gosec's for SQL.
+var sqlWaiver = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)#nosec(?:.*\bG20[12]\b|[ \t]*(?:$|[^G \t]|G\D))`)
+})
+
 // builtSQL finds SQL that Go code formats or concatenates. gosec's rules for this miss
 // a query that is returned or chained, and any driver but database/sql.
 func builtSQL(p *survey.Project, file string) (hits []hit) {
@@ -34,7 +39,7 @@ func builtSQL(p *survey.Project, file string) (hits []hit) {
 			return true
 		}
 		first, last := positions.PositionFor(node.Pos(), false).Line, positions.PositionFor(node.End(), false).Line
-		if !strings.Contains(strings.Join(lines[max(0, first-2):last], ""), "#nosec") {
+		if !sqlWaiver().MatchString(strings.Join(lines[max(0, first-2):last], "\n")) {
 			hits = append(hits, hit{kind: sqlInjection, path: file, first: first, last: last})
 		}
 		return false

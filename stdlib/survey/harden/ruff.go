@@ -28,24 +28,43 @@ type ruffDiagnostic struct {
 	Code, Filename, Message string
 	Location                struct{ Row int }
 	End                     struct{ Row int } `json:"end_location"`
+	// WaiverRow is the line on which a noqa would count.
+	WaiverRow int `json:"noqa_row"`
 }
 
-// runRuff ignores the project's own settings, which may turn any rule off.
-func runRuff(ctx context.Context, p *survey.Project, files []string, rules ...string) (all []ruffDiagnostic, err error) {
+// waived asks that the rule be named: a bare noqa is nearly always meant for a matter of style.
+func (d ruffDiagnostic) waived(lines []string) bool {
+	if d.WaiverRow < 1 || d.WaiverRow > len(lines) {
+		return false
+	}
+	_, rules, _ := strings.Cut(strings.ToUpper(lines[d.WaiverRow-1]), "NOQA:")
+	return wordCounts(rules)[d.Code] > 0
+}
+
+// ruff ignores the project's own settings, which may turn any rule off.
+func ruff(ctx context.Context, p *survey.Project, files []string) (hits []hit, err error) {
+	kinds, lines := ruffKinds(), map[string][]string{}
 	var unread []string
 	err = invocation{
 		tool: survey.Ruff,
-		args: []string{"check", "--isolated", "--no-cache", "--no-fix", "--exit-zero", "--target-version=py314", "--output-format=json", "--select=" + strings.Join(rules, ",")},
+		args: []string{
+			"check", "--isolated", "--ignore-noqa", "--no-cache", "--no-fix", "--exit-zero", "--target-version=py314", "--output-format=json",
+			"--select=" + strings.Join(slices.Sorted(maps.Keys(kinds)), ","),
+		},
 		read: func(stdout []byte, _ string) error {
 			var diagnostics []ruffDiagnostic
 			if err := json.Unmarshal(stdout, &diagnostics); err != nil {
 				return fmt.Errorf("its report cannot be read: %w", err)
 			}
-			for _, diagnostic := range diagnostics {
-				if diagnostic.Filename = within(p, diagnostic.Filename); slices.Contains(rules, diagnostic.Code) {
-					all = append(all, diagnostic)
-				} else {
-					unread = append(unread, diagnostic.Filename)
+			for _, d := range diagnostics {
+				file := within(p, d.Filename)
+				if lines[file] == nil {
+					lines[file] = linesOf(p, file)
+				}
+				if kinds[d.Code] == "" {
+					unread = append(unread, file)
+				} else if constant := strings.Contains(d.Message, "seems safe"); !constant && !d.waived(lines[file]) {
+					hits = append(hits, hit{kinds[d.Code], d.Code, file, d.Location.Row, d.End.Row})
 				}
 			}
 			return nil
@@ -53,17 +72,6 @@ func runRuff(ctx context.Context, p *survey.Project, files []string, rules ...st
 	}.over(ctx, p, files)
 	if err == nil && len(unread) > 0 {
 		err = gap{"ruff could not parse " + some(unread), "mend its syntax or encoding, or exclude it"}
-	}
-	return all, err
-}
-
-func ruff(ctx context.Context, p *survey.Project, files []string) (hits []hit, err error) {
-	kinds := ruffKinds()
-	diagnostics, err := runRuff(ctx, p, files, slices.Sorted(maps.Keys(kinds))...)
-	for _, d := range diagnostics {
-		if !strings.Contains(d.Message, "seems safe") { // the command is a constant
-			hits = append(hits, hit{kinds[d.Code], d.Code, d.Filename, d.Location.Row, d.End.Row})
-		}
 	}
 	return hits, err
 }
