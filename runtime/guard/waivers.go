@@ -32,30 +32,42 @@ var waiver = sync.OnceValue(func() *regexp.Regexp {
 		`|(gitleaks:allow|trufflehog:ignore|pragma: allowlist secret|@Suppress(?:FB)?Warnings|@Suppress\(|#!?\[(?:allow|expect)\()`)
 })
 
-// waiverWatcher counts the waivers that a fixer adds to a file, less those that
+// securityWaiver matches those that silence a rule of the hardener. A first draft is
+// held to them too, since no gate would ever see what they hide.
+var securityWaiver = sync.OnceValue(func() *regexp.Regexp {
+	const gosec, ruff = `G(?:106|20[1-4]|305|40[1235])`, `S(?:102|20[12]|30[1-578]|32[34]|50[156]|60[258]|61[01]|704)`
+	return regexp.MustCompile(`(#nosec|gosec:disable)(?:.*\b` + gosec + `\b|[ \t]*(?:$|[^BG \t]|[BG]\D))` +
+		`|((?i:noqa)):.*\b(?i:` + ruff + `)\b|(ast-grep-ignore|gitleaks:allow|pragma: allowlist secret)`)
+})
+
+// waiverWatcher counts the waivers that a change adds to a file, less those that
 // it removes, so that editing a line which has one raises nothing.
 type waiverWatcher struct {
 	review *review
 	path   string
+	waiver *regexp.Regexp
 	net    map[string]int
 }
 
 func (r *review) watchWaivers(f file) watcher {
+	fixing := r.rules.Fixing
 	switch name := f.path(); {
-	case !r.rules.Fixing, foreign(name):
+	case foreign(name), !fixing && nearTests(name):
 		return nil
-	case matchesAny(name, ignoreFiles...):
+	case matchesAny(name, "osv-scanner.toml"), fixing && matchesAny(name, ignoreFiles...):
 		return &textWatcher{review: r, file: f, compare: func(before, after string) []string {
 			return reasonIf(gains(codeLines(before), codeLines(after)), "adds to what a scanner or linter ignores")
 		}}
-	case matchesAny(name, linterFiles...):
+	case fixing && matchesAny(name, linterFiles...):
 		return &textWatcher{review: r, file: f, compare: func(before, after string) []string {
 			return reasonIf(strings.Join(codeLines(before), "\n") != strings.Join(codeLines(after), "\n"), changesLinter)
 		}}
 	case f.after == "", matchesAny(name, "*.md", "*.rst", "*.min.js", "*.map"):
 		return nil
+	case fixing:
+		return &waiverWatcher{review: r, path: f.after, waiver: waiver(), net: map[string]int{}}
 	}
-	return &waiverWatcher{review: r, path: f.after, net: map[string]int{}}
+	return &waiverWatcher{review: r, path: f.after, waiver: securityWaiver(), net: map[string]int{}}
 }
 
 func reasonIf(holds bool, reason string) []string {
@@ -69,8 +81,8 @@ func (w *waiverWatcher) line(l line) {
 	if l.before == l.after || l.continued || !bytes.ContainsAny(l.text, "#/-:@") || bytes.IndexByte(l.text, 0) >= 0 {
 		return
 	}
-	for _, groups := range waiver().FindAllSubmatch(l.text, -1) {
-		name := strings.ToLower(strings.Trim(string(groups[1])+string(groups[2]), "#![( "))
+	for _, groups := range w.waiver.FindAllSubmatch(l.text, -1) {
+		name := strings.ToLower(strings.Trim(string(bytes.Join(groups[1:], nil)), "#![( "))
 		if l.after {
 			w.net[name]++
 		} else {
