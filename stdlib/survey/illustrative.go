@@ -14,6 +14,9 @@ func Illustrative(file string) bool {
 			func(word string) bool { return strings.Contains(words, " "+word+" ") })
 	}
 	folder = strings.Replace(folder, "com/example/", "", 1) // a Java package
+	if above, _, found := strings.Cut(folder, "/docs/"); found && has(above, "/", " src app internal lib pkg api routes pages ") {
+		folder = strings.Replace(folder, "/docs/", "/", 1) // a feature that handles documents
+	}
 	_, endings, _ := strings.Cut(name, ".")
 	return has(folder, "/_-", " test tests testdata spec e2e fixtures mocks example examples docs benchmarks ") ||
 		has(name, "._-", " test tests conftest ") ||
