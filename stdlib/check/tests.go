@@ -152,7 +152,7 @@ func (part testedPart) runPlainly(ctx context.Context, scratch *survey.Project) 
 			Remedy: "Install the test runner, as in the repo block's `setup`.",
 		}
 	}
-	failure := runtime.Finding{Severity: runtime.High, Message: command + " fails:\n" + survey.LastLines(output)}
+	failure := runtime.Finding{Severity: runtime.High, Type: survey.CommandFailed, Message: command + " fails:\n" + survey.LastLines(output)}
 	failure.Path, failure.Line = scratch.Blame(part.Dir, output)
 	return survey.Result{Status: survey.Fail, Findings: []runtime.Finding{failure}}
 }

@@ -100,6 +100,10 @@ func (o *Outcome) setApart(atHead, atBase []identity) {
 	o.settle()
 }
 
+// CommandFailed is the type of a finding that stands for all of a command's faults, and
+// has the place of only one.
+const CommandFailed = "command_failed"
+
 // identity is what stays the same of a finding when lines move and files are renamed.
 type identity struct {
 	blocks                      bool
@@ -119,7 +123,7 @@ var (
 
 func (k identifier) identify(finding runtime.Finding) identity {
 	id := identity{blocks: finding.Fails(), kind: finding.Type, path: finding.Path}
-	if finding.Line <= 0 { // only a program's output tells one such failure from another
+	if finding.Line <= 0 || finding.Type == CommandFailed { // only a program's output tells one such failure from another
 		id.message = numbers().ReplaceAllString(finding.Message, "")
 	} else {
 		first, _, _ := strings.Cut(finding.Message, "\n")
