@@ -35,3 +35,8 @@ func Needs(ctx context.Context, request runtime.NeedsRequest, domains []Domain) 
 	}
 	return needs, nil
 }
+
+// CommandNeeds is what a domain needs for a project in a language that it does not know.
+func CommandNeeds(domain string) []runtime.Need {
+	return []runtime.Need{{Name: "a command for " + domain, Remedy: fmt.Sprintf(`in the repo block's survey block, domain %q { run = "COMMAND" }`, domain)}}
+}

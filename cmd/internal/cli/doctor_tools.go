@@ -31,7 +31,7 @@ func probeTools(ctx context.Context, p *patient) (rows []view.Diagnosis) {
 		return []view.Diagnosis{diagnose("checks", "", err)}
 	}
 	for _, need := range needs {
-		row := diagnose("tool."+need.Name, need.Path, nil)
+		row := diagnose("tool."+strings.ReplaceAll(strings.TrimPrefix(need.Name, "a "), " ", "_"), need.Path, nil)
 		var stopped []string
 		var blocker runtime.Use
 		for _, tier := range tiers {

@@ -18,7 +18,19 @@ import (
 const name = "build"
 
 // Domain returns the domain.
-func Domain() survey.Domain { return survey.Domain{Name: name, Check: once} }
+func Domain() survey.Domain { return survey.Domain{Name: name, OtherNeeds: needs, Check: once} }
+
+func needs(p *survey.Project) []runtime.Need {
+	if len(unknownManifests(p)) == 0 {
+		return nil
+	}
+	return survey.CommandNeeds(name)
+}
+
+func unknownManifests(p *survey.Project) []string {
+	manifests := []string{"Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "CMakeLists.txt", "mix.exs", "Package.swift"}
+	return slices.DeleteFunc(manifests, func(manifest string) bool { return !p.Has(manifest) })
+}
 
 // Await returns the scratch folder once it holds what the build makes, which tests and
 // the app may need, and must not meet half made. A build that fails says so itself.
@@ -45,10 +57,8 @@ func once(ctx context.Context, p *survey.Project) survey.Result {
 		}
 	}
 	results = append(results, parsePython(ctx, p, tree, parts), parseScripts(ctx, p, tree, parts))
-	for _, manifest := range []string{"Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "CMakeLists.txt", "mix.exs", "Package.swift"} {
-		if p.Has(manifest) {
-			results = append(results, survey.Result{Status: survey.NotChecked, Reason: "conductor does not know how to build a project with " + manifest + ".", Remedy: giveCommand})
-		}
+	for _, manifest := range unknownManifests(p) {
+		results = append(results, survey.Result{Status: survey.NotChecked, Reason: "conductor does not know how to build a project with " + manifest + ".", Remedy: giveCommand})
 	}
 	return survey.Join(results, "Nothing here is built.")
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Domain is `configuration`.
-var Domain = survey.Domain{Name: "configuration", Check: check}
+var Domain = survey.Domain{Name: "configuration", OtherNeeds: source.CoverageNeeds("configuration"), Check: check}
 
 func check(ctx context.Context, project *survey.Project) survey.Result {
 	return source.Survey(ctx, project, func(tree *source.Tree, report *source.Report) {

@@ -13,7 +13,7 @@ import (
 )
 
 // Domain is `dead_code`.
-var Domain = survey.Domain{Name: "dead_code", Check: check}
+var Domain = survey.Domain{Name: "dead_code", OtherNeeds: source.CoverageNeeds("dead_code"), Check: check}
 
 type search struct {
 	tree   *source.Tree

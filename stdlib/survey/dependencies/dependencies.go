@@ -18,7 +18,7 @@ import (
 )
 
 // Domain is `dependencies`.
-var Domain = survey.Domain{Name: "dependencies", Needs: needs, Check: check}
+var Domain = survey.Domain{Name: "dependencies", Needs: needs, OtherNeeds: source.CoverageNeeds("dependencies"), Check: check}
 
 var goTool = survey.Tool{Name: "go", Manual: "install Go from https://go.dev/dl/"}
 

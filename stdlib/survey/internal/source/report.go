@@ -34,9 +34,8 @@ func Survey(ctx context.Context, project *survey.Project, check func(*Tree, *Rep
 	slices.SortStableFunc(report.Findings, func(a, b runtime.Finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
-	blocks := func(f runtime.Finding) bool { return f.Severity == runtime.High || f.Severity == runtime.Critical }
 	// What was not checked stays visible, or findings that turn out to be old would hide it.
-	if report.Status == survey.Pass && slices.ContainsFunc(report.Findings, blocks) {
+	if report.Status == survey.Pass && slices.ContainsFunc(report.Findings, runtime.Finding.Fails) {
 		report.Status = survey.Fail
 	}
 	return report.Result
@@ -92,4 +91,18 @@ func (r *Report) CoverCode(tree *Tree) (found bool) {
 		r.Inapplicable("no Go, JavaScript, TypeScript or Python source")
 	}
 	return found
+}
+
+// CoverageNeeds tells before a run that CoverCode would leave a domain unchecked.
+func CoverageNeeds(domain string) func(*survey.Project) []runtime.Need {
+	return func(project *survey.Project) []runtime.Need {
+		var report Report
+		if tree, err := Of(context.Background(), project); err == nil {
+			report.CoverCode(tree)
+		}
+		if report.Status != survey.NotChecked {
+			return nil
+		}
+		return survey.CommandNeeds(domain)
+	}
 }
