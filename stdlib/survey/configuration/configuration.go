@@ -87,7 +87,7 @@ func optionalIn(file *source.File) source.Set {
 // declarations returns those of the names that a file sets or tells of.
 func declarations(file *source.File, names source.Set) (found []string) {
 	for _, word := range file.Prose() {
-		if names[word] {
+		if word = strings.TrimPrefix(word, "$"); names[word] {
 			found = append(found, word)
 		}
 	}

@@ -167,6 +167,10 @@ func TestSecretsFailConfiguration(t *testing.T) {
 	expect(t, open(t, write(t, files{"deploy.yaml": "name: shop\ntoken: " + key + "\n"})), "configuration critical deploy.yaml:2 A token")
 }
 
+func TestVariableMayBeDocumentedAsAShellSpellsIt(t *testing.T) {
+	expect(t, open(t, write(t, files{"README.md": "Set $SHOP_ZONE.", "main.py": "import os\n# And $SHOP_KEY.\nprint(os.environ['SHOP_ZONE'], os.environ['SHOP_KEY'])\n"})))
+}
+
 func TestVirtualEnvironmentDecidesWhatARequirementSupplies(t *testing.T) {
 	project := files{"requirements.txt": "Odd-Name\n", "app.py": "import surprise\nimport absent\n"}
 	expect(t, open(t, write(t, project)), `dependencies medium app.py:1 "surprise"`, `dependencies medium app.py:2 "absent"`)
