@@ -163,6 +163,13 @@ func (p *python) mayInstall(file *source.File) bool {
 	return p.inProjects(file, func(project *pythonProject) bool { return project.unexplained && project.installed == nil })
 }
 
+// mayBring reports whether there are requirements whose own requirements nothing lists.
+func (p *python) mayBring(file *source.File) bool {
+	return p.inProjects(file, func(project *pythonProject) bool {
+		return len(project.declared) > 0 && len(project.brought) == 0 && project.installed == nil
+	})
+}
+
 func (p *python) resolveInstalled(site Site, name string) {
 	lower := strings.ToLower(name)
 	switch {
@@ -171,6 +178,6 @@ func (p *python) resolveInstalled(site Site, name string) {
 	case p.inProjects(site.File, func(project *pythonProject) bool { return project.brought[lower] || project.installed[lower] }):
 		p.graph.fault(site, false, Undeclared, "package %q is not declared, and resolves only if something else installs it", name)
 	default:
-		p.graph.fault(site, !site.Deferred && !p.mayInstall(site.File), Undeclared, "package %q is not in the project, the standard library or any declared requirement", name)
+		p.graph.fault(site, !site.Deferred && !p.mayInstall(site.File) && !p.mayBring(site.File), Undeclared, "package %q is not in the project, the standard library or any declared requirement", name)
 	}
 }

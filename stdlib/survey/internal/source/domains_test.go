@@ -171,6 +171,13 @@ func TestVariableMayBeDocumentedAsAShellSpellsIt(t *testing.T) {
 	expect(t, open(t, write(t, files{"README.md": "Set $SHOP_ZONE.", "main.py": "import os\n# And $SHOP_KEY.\nprint(os.environ['SHOP_ZONE'], os.environ['SHOP_KEY'])\n"})))
 }
 
+func TestUndeclaredPackageBlocksOnlyIfNothingCanBringIt(t *testing.T) {
+	project := files{"requirements.txt": "wagtail\n", "app.py": "import wagtail\nimport taggit\n"}
+	expect(t, open(t, write(t, project)), `dependencies medium app.py:2 "taggit"`)
+	project["uv.lock"] = "[[package]]\nname = \"wagtail\"\n"
+	expect(t, open(t, write(t, project)), `dependencies high app.py:2 "taggit"`)
+}
+
 func TestVirtualEnvironmentDecidesWhatARequirementSupplies(t *testing.T) {
 	project := files{"requirements.txt": "Odd-Name\n", "app.py": "import surprise\nimport absent\n"}
 	expect(t, open(t, write(t, project)), `dependencies medium app.py:1 "surprise"`, `dependencies medium app.py:2 "absent"`)
