@@ -10,7 +10,7 @@ import (
 )
 
 // Pack writes the objects that another clone needs to have these commits. It
-// leaves out what the remotes have or, with no remote, the history before base.
+// leaves out the base's history: what the remotes have of it or, with no remote, all.
 func (r *Repo) Pack(ctx context.Context, w io.Writer, base string, commits []string) error {
 	remote, err := r.Refs(ctx, "refs/remotes/")
 	if err != nil {
@@ -23,9 +23,27 @@ func (r *Repo) Pack(ctx context.Context, w io.Writer, base string, commits []str
 			return err
 		}
 		known = strings.Fields(parents)
+	} else if known, err = r.published(ctx, base, known); err != nil {
+		return err
 	}
 	revisions := strings.Join(slices.Concat(commits, []string{base, "--not"}, known), "\n") + "\n"
 	return r.Exec(ctx, Call{Args: []string{"pack-objects", "--quiet", "--revs", "--stdout"}, Stdin: strings.NewReader(revisions), Stdout: w})
+}
+
+// published returns the latest commits of the base's history that the remotes have.
+// A branch that a run has pushed does not count, since it may be deleted.
+func (r *Repo) published(ctx context.Context, base string, remotes []string) (commits []string, err error) {
+	revisions := base + "\n^" + strings.Join(remotes, "\n^") + "\n"
+	unpublished, err := r.Output(ctx, Call{Args: []string{"rev-list", "--boundary", "--stdin"}, Stdin: strings.NewReader(revisions)})
+	if unpublished == "" {
+		return []string{base}, err
+	}
+	for line := range strings.FieldsSeq(unpublished) {
+		if commit, isBoundary := strings.CutPrefix(line, "-"); isBoundary {
+			commits = append(commits, commit)
+		}
+	}
+	return commits, err
 }
 
 // Unpack stores a pack, and makes sure that the commits are then whole.

@@ -40,9 +40,13 @@ func (r Remote) run(ctx context.Context, args ...string) (string, error) {
 
 // Tip returns the commit of a branch, or "" if the remote has no such branch.
 func (r Remote) Tip(ctx context.Context, branch string) (string, error) {
-	out, err := r.run(ctx, "ls-remote", "--", r.Name, "refs/heads/"+branch)
+	return r.refTip(ctx, "refs/heads/"+branch)
+}
+
+func (r Remote) refTip(ctx context.Context, name string) (string, error) {
+	out, err := r.run(ctx, "ls-remote", "--", r.Name, name)
 	for line := range strings.Lines(out) {
-		if commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); ref == "refs/heads/"+branch {
+		if commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); ref == name {
 			return commit, err
 		}
 	}
@@ -52,19 +56,33 @@ func (r Remote) Tip(ctx context.Context, branch string) (string, error) {
 // Fetch returns the commit of a branch, or "", and makes sure that the repository
 // has it. It changes no ref of the user's.
 func (r Remote) Fetch(ctx context.Context, branch string) (string, error) {
-	commit, err := r.Tip(ctx, branch)
+	return r.FetchRef(ctx, "refs/heads/"+branch)
+}
+
+// FetchRef is Fetch for any ref.
+func (r Remote) FetchRef(ctx context.Context, ref string) (string, error) {
+	commit, err := r.refTip(ctx, ref)
 	if commit == "" {
 		return "", err
 	}
 	if _, missing := r.Repo.Resolve(ctx, commit); missing != nil {
-		_, err = r.run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", r.Name, "refs/heads/"+branch)
+		_, err = r.run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", r.Name, ref)
 	}
 	return commit, err
 }
 
+// Unshallow fetches the history that a shallow clone lacks.
+func (r Remote) Unshallow(ctx context.Context) error {
+	shallow, err := r.Repo.Run(ctx, "rev-parse", "--is-shallow-repository")
+	if shallow == "true" {
+		_, err = r.run(ctx, "fetch", "--quiet", "--unshallow", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", r.Name, "HEAD")
+	}
+	return err
+}
+
 // CheckPush makes sure that a push would be let in, and sends nothing.
 func (r Remote) CheckPush(ctx context.Context, commit, branch string) error {
-	return r.push(ctx, commit, branch, "--dry-run")
+	return r.PushRef(ctx, commit, "refs/heads/"+branch, "--dry-run")
 }
 
 // Push adds commits to a branch, or makes it.
@@ -77,17 +95,18 @@ func (r Remote) Push(ctx context.Context, commit, branch string) error {
 			return err
 		}
 	}
-	return r.push(ctx, commit, branch)
+	return r.PushRef(ctx, commit, "refs/heads/"+branch)
 }
 
-func (r Remote) push(ctx context.Context, commit, branch string, options ...string) error {
+// PushRef moves any ref forward, or makes it.
+func (r Remote) PushRef(ctx context.Context, commit, ref string, options ...string) error {
 	out, err := r.run(ctx, slices.Concat([]string{"push", "--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"},
-		options, []string{"--", r.Name, commit + ":refs/heads/" + branch})...)
+		options, []string{"--", r.Name, commit + ":" + ref})...)
 	if err != nil && strings.Contains(out, "[rejected]") {
 		err = ErrDiverged
 	}
 	if err != nil {
-		return fmt.Errorf("push to %s on %s: %w", branch, r.Name, err)
+		return fmt.Errorf("push to %s on %s: %w", strings.TrimPrefix(ref, "refs/heads/"), r.Name, err)
 	}
 	return nil
 }

@@ -184,6 +184,15 @@ func (b *bench) outlet(ctx context.Context, plan *compiler.Plan, pin *machine.Pi
 	return outlet, nil
 }
 
+// Remote returns a repository's remote, with its forge's login.
+func (e *Engine) Remote(ctx context.Context, destination runtime.Destination, repo *git.Repo, planned *compiler.Repo) (git.Remote, error) {
+	forge, err := e.Forge(destination)
+	if err != nil {
+		return git.Remote{}, err
+	}
+	return newOutlet(ctx, forge, repo, planned, "").Remote, nil
+}
+
 func newOutlet(ctx context.Context, forge runtime.Forge, repo *git.Repo, planned *compiler.Repo, baseName string) *worker.Outlet {
 	remote := git.Remote{Repo: repo, Name: planned.Delivery.Remote}
 	// The token goes only where git will really send it, whatever rewrites the URL.

@@ -3,6 +3,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,6 +38,8 @@ type Engine struct {
 	Log     hclog.Logger
 	// Checkout is the top of the work tree that the user is in, if it is of this project.
 	Checkout string
+	// Person, if set, is whom decisions are recorded under, in place of git's identity.
+	Person string
 }
 
 // Relocated returns a run's place, moved to the user's checkout if the one that it
@@ -107,7 +110,7 @@ func (e *Engine) Open(ctx context.Context, id string, patience time.Duration) (*
 
 // Decide stages what a person has decided. Drive or Close stores it.
 func (s *Session) Decide(ctx context.Context, event machine.Event) error {
-	event.Time, event.By, event.Note = time.Now().UTC(), s.home.repo.Person(ctx), s.secrets.String(event.Note)
+	event.Time, event.By, event.Note = time.Now().UTC(), cmp.Or(s.engine.Person, s.home.repo.Person(ctx)), s.secrets.String(event.Note)
 	if event.Type != machine.Rerun && event.Type != machine.Rewound && event.Type != machine.Adopted {
 		return s.run.Stage(event)
 	}

@@ -26,8 +26,14 @@ func review(line *machine.Line, escalated bool) string {
 	default:
 		m.paragraphf("## CLEAN\n\nCommit %.10s is ready for a person's review. This is not an approval.", line.Tip.Commit)
 	}
-	for _, gate := range gates {
-		if len(gate.Findings) == 0 && gate.Summary == "" {
+	m.findings(gates)
+	m.earlierRounds(gates)
+	return m.String()
+}
+
+func (m *markdown) findings(nodes []*machine.Node) {
+	for _, gate := range nodes {
+		if gate.Gate == nil || len(gate.Findings) == 0 && gate.Summary == "" {
 			continue
 		}
 		m.paragraphf("### %s: %s", text(bareName(gate)), verdictOf(gate))
@@ -41,8 +47,6 @@ func review(line *machine.Line, escalated bool) string {
 			}
 		}
 	}
-	m.earlierRounds(gates)
-	return m.String()
 }
 
 func headline(finding runtime.Finding, seats int) string {

@@ -35,6 +35,8 @@ type app struct {
 
 	chdir, policy, runID string
 	json, noColour       bool
+	// person is whom a job of CI acts for.
+	person string
 
 	variables variables
 	compiler  project.Compiler
@@ -125,7 +127,7 @@ func (a *app) rootCommand() *cobra.Command {
 			a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.rerunCommand(), a.reviseCommand(), a.cancelCommand(), a.resetCommand(),
 		}},
 		{"Examine the project:", []*cobra.Command{a.checkCommand(), a.hardenCommand()}},
-		{"Take a run elsewhere:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.verifyCommand()}},
+		{"Take a run elsewhere:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.verifyCommand(), a.ciCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

@@ -23,8 +23,12 @@ func fetchIssue(ctx context.Context, ref string, routes []project.Route) (*runti
 	if err != nil {
 		return nil, "", fmt.Errorf("read the issue: %w", err)
 	}
-	task, err := taskText([]byte(issue.Title + "\n\n" + issue.Body))
+	task, err := taskOf(issue)
 	return &issue, task, err
+}
+
+func taskOf(issue runtime.Issue) (string, error) {
+	return taskText([]byte(issue.Title + "\n\n" + issue.Body))
 }
 
 var shortReference = regexp.MustCompile(`^(?:([\w./-]+)?#)?([1-9]\d{0,9})$`)

@@ -46,10 +46,13 @@ func (a *app) propose(ctx context.Context, req *request, args []string) (*propos
 		return nil, err
 	}
 	p := newProposal(ctx, policy, req, &machine.Pin{})
-	if req.issue != "" {
-		if p.Pin.Issue, task, err = fetchIssue(ctx, req.issue, p.Routes); err != nil {
-			return nil, err
-		}
+	if p.Pin.Issue = req.ticket; req.ticket != nil {
+		task, err = taskOf(*req.ticket)
+	} else if req.issue != "" {
+		p.Pin.Issue, task, err = fetchIssue(ctx, req.issue, p.Routes)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if task != "" {
 		secrets := local.Secrets(policy.RoughPlace(), policy.Plan.Repos).With(policy.Sensitive...)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/machine"
 )
 
@@ -27,6 +28,8 @@ type request struct {
 	tier            string
 	signals         []string
 	fixBase         bool
+	// ticket is an issue that has been read already.
+	ticket *runtime.Issue
 	caps
 }
 
