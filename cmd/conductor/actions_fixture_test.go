@@ -63,7 +63,7 @@ func (u *user) runJob(file, remote, branch string, contexts map[string]string, e
 			runner.dir += "/checkout"
 		}
 		lacks(u, step.Run, "${{")
-		if step.Run == "" || strings.HasPrefix(step.Name, "Install") || failed && step.If != "${{ !cancelled() }}" {
+		if step.Run == "" || strings.HasPrefix(step.Name, "Install") || failed && !strings.Contains(step.If, "!cancelled()") {
 			continue
 		}
 		shell := *runner

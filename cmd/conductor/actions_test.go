@@ -151,7 +151,10 @@ func TestIssueWorkflowRefusesUnconfinedAgents(t *testing.T) {
 
 func TestPolicyWorkflowFailsOnlyAWeakeningChange(t *testing.T) {
 	t.Parallel()
-	u := newUser(t, map[string]string{"go.mod": "module example.com/app\n"})
+	u := newUser(t, map[string]string{
+		"go.mod":          "module example.com/app\n",
+		"policy.test.hcl": "test \"a typo is trivial\" {\n  task = \"Fix a typo in the README\"\n  expect { tier = \"trivial\" }\n}\n",
+	})
 	u.conductor(0, "init")
 	u.sh("git add -A && git commit -qm 'Add a policy'")
 	for mode, code := range map[string]int{`{ standard = "blocking" }`: 0, `{ major = "advisory" }`: 2} {

@@ -80,6 +80,7 @@ func TestCopiedPolicyKeepsGlobalOverridesAndTakesEdits(t *testing.T) {
 	u.conductor(0, "init", "--copy")
 	same(t, "the plan", u.meaning(), before)
 
+	contains(t, u.conductor(0, "test").stdout, ".conductor/sdlc/tests/gates.test.hcl", " 0 failed")
 	must(t, os.Remove(u.dir+"/.conductor/sdlc/prompts/critic.md"))
 	contains(t, u.conductor(1, "validate").stderr, "critic.md")
 }

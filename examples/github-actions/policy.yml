@@ -35,7 +35,7 @@ jobs:
         run: conductor validate
 
       - name: Test
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && hashFiles('**/*.test.hcl') != '' }}
         run: conductor test
 
       - name: Show what changes, and fail if anything is weaker

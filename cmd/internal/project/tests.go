@@ -2,7 +2,9 @@ package project
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,13 +30,14 @@ func (t *Trial) addTo(files resolver) []string {
 	return []string{t.Name}
 }
 
-// TestFiles names those beside the policy and in its folder of tests, as sources are named.
+// TestFiles names those beside the policy, in its folder of tests and in its copies of standard policies, as sources are named.
 // A standard policy that --policy names has its own.
 func (l Location) TestFiles() (names []string, err error) {
 	if strings.HasPrefix(l.Flag, lang.StdPrefix) {
 		return stdlib.Policies{}.Tests(l.Flag), nil
 	}
-	for _, folder := range []string{"", testFolder + "/"} {
+	copied, _ := fs.Glob(os.DirFS(l.Dir), lang.CopiesFolder+"/*/"+testFolder) // the pattern is well formed
+	for _, folder := range append([]string{"", testFolder}, copied...) {
 		dir := resolve(l.Dir, folder)
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			continue
@@ -44,7 +47,7 @@ func (l Location) TestFiles() (names []string, err error) {
 			return nil, err
 		}
 		for _, name := range found {
-			names = append(names, folder+name)
+			names = append(names, path.Join(folder, name))
 		}
 	}
 	return names, nil
