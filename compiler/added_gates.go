@@ -61,7 +61,7 @@ func (s scope) addHardLimitGate(f *flow, name string) {
 		}
 	}
 	settings := s.declared["hard_limits"][""]
-	needsJudge := s.hasUncheckedLimit && !judged && f.writes() && settings.Attr("judge") != nil
+	needsJudge := s.hasUncheckedLimit && (!judged || s.limitJudgeLocked) && f.writes() && settings.Attr("judge") != nil
 	if !needsJudge && len(s.limitChecks) == 0 {
 		return
 	}

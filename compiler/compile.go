@@ -56,6 +56,9 @@ type compiler struct {
 	// limitChecks are those of all hard limits.
 	limitChecks       []borrowedCheck
 	hasUncheckedLimit bool
+	// limitJudgeLocked is set if no other judge can stand in for that of the hard limits.
+	limitJudgeLocked bool
+	breaches         map[breach]bool
 	// checkForms holds the check blocks that have been read so far.
 	checkForms map[*lang.Block]*checkForm
 	// conditions holds, as attributes, the conditions that choose between references.
@@ -92,6 +95,7 @@ func newCompiler(policy *lang.Policy, catalog Catalog) *compiler {
 		unplaced:    map[string]bool{},
 		checkForms:  map[*lang.Block]*checkForm{},
 		conditions:  map[*hclsyntax.ConditionalExpr]*lang.Attr{},
+		breaches:    map[breach]bool{},
 		noTier:      &Tier{},
 		attrs:       map[*lang.Attr]sharedAttr{},
 		suggestions: map[unknownName]suggestion{},
@@ -126,6 +130,7 @@ func (s scope) resolve() {
 	s.resolveTiers()
 	s.resolveLift()
 	s.resolveMatrix()
+	s.resolveLocks()
 	s.listLocks()
 	s.resolveClassifier()
 	s.resolveShaper()

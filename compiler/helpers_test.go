@@ -20,7 +20,10 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-const rootFile = "conductor.hcl"
+const (
+	rootFile = "conductor.hcl"
+	varFile  = "given.vars"
+)
 
 var catalog = compiler.Catalog{
 	DefaultExecutor: "claude",
@@ -69,7 +72,11 @@ func (f files) ReadFile(name string) ([]byte, error) {
 
 func (f files) compile() (*compiler.Plan, hcl.Diagnostics) {
 	roots, _ := f.Module(".")
-	policy, diags := lang.Load(roots, f)
+	inputs, diags := lang.ParseVarFile(varFile, f[varFile])
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	policy, diags := lang.Layers{Inputs: inputs}.Load(roots, f)
 	return compiler.Compile(policy, diags, catalog)
 }
 

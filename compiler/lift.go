@@ -19,6 +19,11 @@ func (p *Plan) LiftFrom(tier *Tier) *Tier {
 	return nil
 }
 
+// Allows reports whether a tier is at or above MinTier.
+func (p *Plan) Allows(tier *Tier) bool {
+	return slices.Index(p.Tiers, tier) >= slices.Index(p.Tiers, p.MinTier)
+}
+
 // Reachable lists the tiers that a run which begins in this one may be in.
 func (p *Plan) Reachable(tier *Tier) []*Tier {
 	if to := p.LiftFrom(tier); to != nil && slices.ContainsFunc(p.Intent.HardLimits, func(limit HardLimit) bool { return len(limit.Paths) > 0 }) {

@@ -95,6 +95,7 @@ func (s scope) checkLockedChecks(gate *lang.Block) {
 	for _, check := range gate.All("check") {
 		for _, attr := range check.Attrs {
 			if check.Layer <= locks[0].Layer && attr.Layer > locks[0].Layer && attr.Name != "timeout" {
+				s.firstBreach(attr.Layer, attr.NameRange)
 				s.errorf(attr.NameRange, "Loosened lock", "%s is locked at %s, so its check %q cannot be changed. Add a check of another name instead.",
 					gate.Address(), lang.Where(locks[0].NameRange), check.Name)
 			}

@@ -167,5 +167,8 @@ func (s scope) listLocks() {
 			}
 		}
 	}
+	for _, listed := range s.plan.Locks {
+		locks[listed] = true
+	}
 	s.plan.Locks = slices.Sorted(maps.Keys(locks))
 }

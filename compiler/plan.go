@@ -40,6 +40,8 @@ type Plan struct {
 	Locks []string
 	// Tiers run from the lowest to the highest.
 	Tiers []*Tier
+	// MinTier is the lowest that a run may be in, or nil.
+	MinTier *Tier
 }
 
 // Repo is a repository that a policy works on.

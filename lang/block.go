@@ -18,6 +18,7 @@ type Policy struct {
 	Partial bool
 	// doubted has the headers of the blocks that lost an attribute to an error.
 	doubted map[hcl.Range]bool
+	modules map[string]*Module
 }
 
 // Echoes reports an error about a block as a whole, such as that it lacks something,

@@ -54,12 +54,7 @@ func (l *loader) parse(names []string, importedAt *hcl.Range) []*hclsyntax.Body 
 			l.unreadable = append(l.unreadable, file.diags...)
 			continue
 		}
-		if file.scanned.callsFile {
-			l.pinNamedFiles(file.body)
-		}
-		if file.scanned.callsInstalled {
-			_, _ = l.read(InstalledFile, nil) // a resolver without it has nothing installed
-		}
+		l.pinCalls(file.body, file.scanned)
 		bodies = append(bodies, file.body)
 	}
 	return bodies
@@ -116,12 +111,22 @@ func tooLarge(name string) error {
 	return fmt.Errorf("%s is over the limit of %d MiB for one file; split it", name, MaxFileSize>>20)
 }
 
-// pinNamedFiles reads the file of each file("PATH") call, and replaces PATH with
+// pinCalls pins what the functions that are called beneath a node will read.
+func (l *loader) pinCalls(root hclsyntax.Node, scanned *scanner) {
+	if scanned.callsFile {
+		l.pinNamedFiles(root)
+	}
+	if scanned.callsInstalled {
+		_, _ = l.read(InstalledFile, nil) // a resolver without it has nothing installed
+	}
+}
+
+// pinNamedFiles reads the file of each call of file or templatefile, and replaces its path with
 // its name among the sources, so that evaluating the call needs no I/O.
-func (l *loader) pinNamedFiles(body *hclsyntax.Body) {
+func (l *loader) pinNamedFiles(body hclsyntax.Node) {
 	var calls []*hclsyntax.FunctionCallExpr
 	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "file" && len(call.Args) == 1 {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && (call.Name == "file" && len(call.Args) == 1 || call.Name == "templatefile" && len(call.Args) == 2) {
 			calls = append(calls, call)
 		}
 		return nil
@@ -129,7 +134,10 @@ func (l *loader) pinNamedFiles(body *hclsyntax.Body) {
 	// The walk takes attributes in any order.
 	slices.SortFunc(calls, func(a, b *hclsyntax.FunctionCallExpr) int { return a.NameRange.Start.Byte - b.NameRange.Start.Byte })
 	for _, call := range calls {
-		call.Args[0] = &hclsyntax.LiteralValueExpr{Val: l.pinFile(call.Args[0]), SrcRange: call.Args[0].Range()}
+		name := l.pinFile(call.Args[0])
+		if call.Args[0] = (&hclsyntax.LiteralValueExpr{Val: name, SrcRange: call.Args[0].Range()}); len(call.Args) == 2 {
+			l.expandTemplate(call, name)
+		}
 	}
 }
 
@@ -141,8 +149,11 @@ func (l *loader) pinFile(argument hclsyntax.Expression) cty.Value {
 		l.errorf(at, "Invalid file name", "The files of a policy are pinned before anything is evaluated, so write the path as a plain string.")
 		return cty.UnknownVal(cty.String)
 	}
-	name := relativeTo(at.Filename, target)
-	if _, err := l.read(name, &at); err != nil {
+	name, err := relativeTo(at.Filename, target)
+	if err == nil {
+		_, err = l.read(name, &at)
+	}
+	if err != nil {
 		l.errorf(at, "Cannot read file", "%s The path starts at the folder of %s.", sentence(err), at.Filename)
 		return cty.UnknownVal(cty.String)
 	}

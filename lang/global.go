@@ -11,7 +11,7 @@ import (
 
 func (l *loader) loadGlobal(names []string) {
 	l.inGlobal = true
-	l.loadLayer(names, nil)
+	l.loadLayer(names, nil).Global = true
 	l.inGlobal, l.globalDefault = false, l.top.declared[blockKey{executorBlock.Type, DefaultExecutor}]
 }
 

@@ -3,7 +3,7 @@ package lang
 // Language is the schema of a policy file. Besides these blocks a file may hold
 // `import` and `override`, which the loader consumes.
 var Language = &BlockSchema{Blocks: []*BlockSchema{
-	variableBlock, localsBlock, repoBlock, sandboxBlock, intentBlock, hardLimitsBlock, lifecycleBlock, signalBlock, classifierBlock, shaperBlock, notifyBlock, hookBlock,
+	variableBlock, localsBlock, repoBlock, sandboxBlock, intentBlock, hardLimitsBlock, lockBlock, lifecycleBlock, signalBlock, classifierBlock, shaperBlock, notifyBlock, hookBlock,
 	tierBlock, executorBlock, modelBlock, artifactBlock, agentBlock, panelBlock, gateBlock, workflowBlock,
 }}
 
@@ -53,6 +53,16 @@ var variableBlock = &BlockSchema{
 var localsBlock = &BlockSchema{
 	Type: "locals", Adds: true, Open: true,
 	Doc: "Names for values, each written as `NAME = VALUE` and read as `local.NAME`. Nothing can override or set one.",
+}
+
+var lockBlock = &BlockSchema{
+	Type: "lock", Adds: true,
+	Doc: "What a shared policy holds every project to, besides its locked gates and its hard limits.",
+	Attrs: []AttrSchema{
+		{Name: "min_tier", Type: tierRef, Doc: "The lowest tier of any run, whatever its score or `--tier`."},
+		{Name: "hard_limits", Type: Bool, Doc: "Also locks the judge of hard limits, who then sees every finished change, and the order of the tiers."},
+		{Name: "open", Type: Type{Name: "a list of references such as [var.NAME, executor.NAME, repo.test]"}, Doc: "The variables, agents, artifacts, executors, panels and tiers that projects may change although this policy's locks read them."},
+	},
 }
 
 var lifecycleBlock = &BlockSchema{

@@ -17,7 +17,7 @@ var gateBlock = &BlockSchema{
 	Attrs: []AttrSchema{
 		descriptionAttr,
 		{Name: "mode", Type: StringMap, Choices: []string{"skip", "advisory", "blocking"}, Required: true, Doc: "For every tier: `blocking`, `advisory` or `skip`."},
-		{Name: "locked", Type: Strings, Doc: "Tiers in which no later override may loosen the mode. A locked gate's checks cannot be changed."},
+		{Name: "locked", Type: Strings, Doc: "Tiers in which no later override may loosen the mode. A locked gate's checks cannot be changed, nor, unless a standard policy set the lock, anything that the gate reads."},
 		{Name: "judge", Type: agentRef, Doc: "A read-only agent that gives a verdict."},
 		{Name: "panel", Type: panelRef, Doc: "Has the judge played by each member of a panel."},
 		{Name: "limit_checks", Type: Bool, Doc: "Set it to false to leave the checks of hard limits to later gates, as where tests are written ahead of the code."},

@@ -22,18 +22,21 @@ func Load(roots []string, resolver Resolver) (*Policy, hcl.Diagnostics) {
 func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagnostics) {
 	root := &Block{Schema: Language}
 	l := &loader{
-		resolver: resolver,
-		sources:  &Sources{Layers: Layers{Global: layers.Global, Notes: layers.Notes}, Roots: roots, Modules: map[string][]string{}, Files: map[string]string{}},
-		top:      newNamespace(root, 1),
-		loaded:   map[string]bool{},
-		doubted:  map[hcl.Range]bool{},
+		resolver:  resolver,
+		sources:   &Sources{Layers: Layers{Global: layers.Global, Notes: layers.Notes}, Roots: roots, Modules: map[string][]string{}, Files: map[string]string{}},
+		top:       newNamespace(root, 1),
+		loaded:    map[string]bool{},
+		doubted:   map[hcl.Range]bool{},
+		templates: map[string]hclsyntax.Expression{},
 	}
+	policy := &Policy{Sources: l.sources, modules: map[string]*Module{}}
+	l.policy = policy
+	defer l.concealCredentials()
 	l.loadGlobal(layers.Global)
-	l.loadLayer(roots, nil)
+	l.loadLayer(roots, nil).Project = true
 	for _, name := range layers.Notes {
 		l.mustRead(name, nil)
 	}
-	policy := &Policy{Sources: l.sources}
 	if len(l.unreadable) > 0 {
 		SortDiagnostics(l.unreadable)
 		return policy, l.unreadable
@@ -50,8 +53,10 @@ func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagn
 type loader struct {
 	resolver  Resolver
 	sources   *Sources
+	policy    *Policy
 	top       namespace
 	loaded    map[string]bool
+	templates map[string]hclsyntax.Expression
 	overrides int
 	// partial and doubted are as in Policy.
 	partial bool
@@ -76,7 +81,8 @@ func (l *loader) errorf(subject hcl.Range, summary, format string, args ...any) 
 
 // loadLayer loads what the files import, then their declarations, then their
 // overrides, so the order of blocks and files within a layer does not matter.
-func (l *loader) loadLayer(names []string, importedAt *hcl.Range) {
+func (l *loader) loadLayer(names []string, importedAt *hcl.Range) *Module {
+	module := l.newModule(names)
 	var blocks []*hclsyntax.Block
 	for _, body := range l.parse(names, importedAt) {
 		l.decodeAttrs(&Block{Schema: Language}, body)
@@ -84,7 +90,7 @@ func (l *loader) loadLayer(names []string, importedAt *hcl.Range) {
 	}
 	for _, block := range blocks {
 		if block.Type == "import" {
-			l.loadImport(block)
+			module.imported = append(module.imported, l.loadImport(block)...)
 		}
 	}
 	for _, block := range blocks {
@@ -101,24 +107,26 @@ func (l *loader) loadLayer(names []string, importedAt *hcl.Range) {
 			l.override(block)
 		}
 	}
+	return module
 }
 
 var importBlock = &BlockSchema{Type: "import", Named: true, FreeName: true}
 
-func (l *loader) loadImport(syntax *hclsyntax.Block) {
+// loadImport returns the files that the import names.
+func (l *loader) loadImport(syntax *hclsyntax.Block) []string {
 	if len(syntax.Labels) == 0 {
 		l.unreadable = append(l.unreadable, Errorf(syntax.DefRange(), "Missing name", "What to import is the block's label. %s", importAdvice))
-		return
+		return nil
 	}
 	block := l.decodeLabelled(syntax, importBlock, 0)
-	name := block.Name
-	if !strings.HasPrefix(name, StdPrefix) {
-		name = relativeTo(block.DefRange.Filename, name)
+	name, err := importName(block.DefRange.Filename, block.Name)
+	var files []string
+	if err == nil {
+		files, err = l.resolver.Module(name)
 	}
-	files, err := l.resolver.Module(name)
 	if err != nil {
 		l.unreadable = append(l.unreadable, Errorf(block.NameRange, "Cannot import", "%s", sentence(err)))
-		return
+		return nil
 	}
 	l.sources.Modules[name] = files
 	known := len(l.diags)
@@ -130,6 +138,7 @@ func (l *loader) loadImport(syntax *hclsyntax.Block) {
 		}
 		l.applyWaiting()
 	}
+	return files
 }
 
 // sentence ends an error's text as the detail of a diagnostic.

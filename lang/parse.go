@@ -59,6 +59,10 @@ func parseText(name, text string) (*hclsyntax.Body, hcl.Diagnostics) {
 		body, _ := file.Body.(*hclsyntax.Body)
 		return body, nil
 	}
+	return nil, hcl.Diagnostics{firstSyntaxError(name, text, diags)}
+}
+
+func firstSyntaxError(name, text string, diags hcl.Diagnostics) *hcl.Diagnostic {
 	SortDiagnostics(diags)
 	first := *diags[0]
 	var at hcl.Range
@@ -74,9 +78,9 @@ func parseText(name, text string) (*hclsyntax.Body, hcl.Diagnostics) {
 	line, _, _ := strings.Cut(text[lineStart:], "\n")
 	if hints := escapeHint(text[lineStart:at.End.Byte], first.Detail) + spaceHint(line); hints != "" {
 		first.Detail += hints
-		return nil, hcl.Diagnostics{&first}
+		return &first
 	}
-	return nil, hcl.Diagnostics{reword(&first, text, line)}
+	return reword(&first, text, line)
 }
 
 // spaceHint points out a space that is not ASCII, as text copied from a web page has.

@@ -212,7 +212,7 @@ func (s *scanner) word(top *frame, start int) {
 		}
 	}
 	switch word := s.text[start:s.at]; {
-	case word == "file":
+	case word == "file" || word == "templatefile":
 		s.callsFile = true
 	case word == "installed":
 		s.callsInstalled = true

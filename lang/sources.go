@@ -3,7 +3,6 @@ package lang
 import (
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ const StdPrefix = "std/"
 const CopiesFolder = ".conductor"
 
 // Resolver finds the files of a policy. A name is a slash-separated path from
-// the policy's folder, or starts with StdPrefix. Its methods are called from one
+// the policy's folder, starts with StdPrefix, or is that of a Remote. Its methods are called from one
 // goroutine.
 type Resolver interface {
 	// Module lists the policy files that importing name brings in, in order.
@@ -45,7 +44,7 @@ const (
 
 // OnDisk reports whether a source is a file of the user's.
 func OnDisk(name string) bool {
-	return !strings.HasPrefix(name, StdPrefix) && !slices.Contains([]string{DetectedFile, InstalledFile, GlobalNotesFile, TaskFile}, name)
+	return !strings.HasPrefix(name, StdPrefix) && !isURL(name) && !slices.Contains([]string{DetectedFile, InstalledFile, GlobalNotesFile, TaskFile}, name)
 }
 
 // Layers names what is loaded besides a project's own files.
@@ -96,16 +95,4 @@ func (s *Sources) ReadFile(name string) ([]byte, error) {
 
 func notPinned(name string) error {
 	return fmt.Errorf("%s is not among the pinned sources: %w", name, fs.ErrNotExist)
-}
-
-// relativeTo names the file that the file called from means by target.
-func relativeTo(from, target string) string {
-	if path.IsAbs(target) {
-		return target
-	}
-	name := path.Join(path.Dir(from), target)
-	if strings.HasPrefix(name, StdPrefix) && !strings.HasPrefix(from, StdPrefix) {
-		return "./" + name // the project has a folder of that name
-	}
-	return name
 }

@@ -40,6 +40,8 @@ type checker struct {
 	files []string
 	meter meter
 	diags hcl.Diagnostics
+	// unknownNames are those of the diags that try and can do not catch.
+	unknownNames map[*hcl.Diagnostic]bool
 }
 
 func (c *checker) errorf(at hcl.Range, summary, format string, args ...any) term {
@@ -153,8 +155,7 @@ func (c *checker) reference(traversal hcl.Traversal) term {
 	ref, at := RefOf(traversal)
 	binding, diag := c.scope.Lookup(ref, at)
 	if diag != nil {
-		c.diags = append(c.diags, diag)
-		return failed
+		return c.unresolved(diag)
 	}
 	if c.bindings == nil {
 		c.bindings = map[Ref]Binding{}

@@ -107,8 +107,11 @@ func mismatched(a, b cty.Type) bool {
 func (c *checker) call(e *hclsyntax.FunctionCallExpr) term {
 	called, ok := c.scope.Functions[e.Name]
 	if !ok {
-		return c.errorf(e.NameRange, "Unknown function", "There is no function %q. %s",
-			e.Name, lang.Suggest(e.Name, slices.Collect(maps.Keys(c.scope.Functions))))
+		return c.unresolved(lang.Errorf(e.NameRange, "Unknown function", "There is no function %q. %s",
+			e.Name, lang.Suggest(e.Name, slices.Collect(maps.Keys(c.scope.Functions)))))
+	}
+	if (e.Name == "try" && len(e.Args) > 0 || e.Name == "can" && len(e.Args) == 1) && !e.ExpandFinal {
+		return c.attempt(e)
 	}
 	node := *e
 	node.Args = nil
@@ -139,7 +142,12 @@ func (c *checker) refine(name string, arguments []term, result term) term {
 		if text, known := result.word(); known {
 			c.files = append(c.files, text)
 		}
-	case "coalesce", "lookup":
+	case "templatefile":
+		if path, known := arguments[0].word(); known {
+			text, _ := c.scope.Functions["file"].Call([]cty.Value{cty.StringVal(path)}) // it fails on no string
+			c.files = append(c.files, text.AsString())
+		}
+	case "coalesce", "lookup", "merge", "element", "one", "coalescelist", "setunion", "setintersection", "setsubtract", "zipmap":
 		if slices.ContainsFunc(arguments, ofAnyType) { // as in unify
 			result.value = cty.DynamicVal
 		}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,29 +15,32 @@ import (
 // Functions returns all that a policy can call, each with its description. They
 // are pure: `file` and `installed` read from files, the policy's pinned sources.
 func Functions(files map[string]string) map[string]function.Function {
-	return map[string]function.Function{
-		"coalesce":   described(stdlib.CoalesceFunc, "The first value that is not null."),
-		"concat":     described(stdlib.ConcatFunc, "The lists, end to end."),
-		"contains":   described(stdlib.ContainsFunc, "Whether the list has the value."),
-		"distinct":   distinctFunction(),
-		"file":       fileFunction(files),
-		"flatten":    described(stdlib.FlattenFunc, "The list, with each list inside it replaced by its items."),
-		"format":     described(bounded(stdlib.FormatFunc, formatSize), "The text with verbs such as `%s`, `%q`, `%d` and `%.2f` filled in from the arguments."),
-		"installed":  installedFunction(strings.Fields(files[lang.InstalledFile])),
-		"join":       described(bounded(stdlib.JoinFunc, joinSize), "The strings of the lists, with the separator between them."),
-		"jsonencode": described(stdlib.JSONEncodeFunc, "The value as JSON."),
-		"keys":       described(stdlib.KeysFunc, "The keys of a map, in alphabetical order."),
-		"length":     lengthFunction(),
-		"lookup":     described(stdlib.LookupFunc, "The map's value for the key, or the default if it has none."),
-		"lower":      described(stdlib.LowerFunc, "The text in lower case."),
-		"max":        described(stdlib.MaxFunc, "The largest of the numbers."),
-		"min":        described(stdlib.MinFunc, "The smallest of the numbers."),
-		"replace":    described(bounded(stdlib.ReplaceFunc, replaceSize), "The text with every occurrence of a plain substring replaced."),
-		"split":      described(bounded(stdlib.SplitFunc, splitSize), "The parts of the text between separators."),
-		"trimspace":  described(stdlib.TrimSpaceFunc, "The text without white space at either end."),
-		"upper":      described(stdlib.UpperFunc, "The text in upper case."),
-		"values":     described(stdlib.ValuesFunc, "The values of a map, in the order of its keys."),
+	functions := map[string]function.Function{
+		"coalesce":     described(stdlib.CoalesceFunc, "The first value that is not null."),
+		"concat":       described(stdlib.ConcatFunc, "The lists, end to end."),
+		"contains":     described(stdlib.ContainsFunc, "Whether the list has the value."),
+		"distinct":     distinctFunction(),
+		"file":         fileFunction(files),
+		"flatten":      described(stdlib.FlattenFunc, "The list, with each list inside it replaced by its items."),
+		"format":       described(bounded(stdlib.FormatFunc, formatSize), "The text with verbs such as `%s`, `%q`, `%d` and `%.2f` filled in from the arguments."),
+		"installed":    installedFunction(strings.Fields(files[lang.InstalledFile])),
+		"join":         described(bounded(stdlib.JoinFunc, joinSize), "The strings of the lists, with the separator between them."),
+		"jsonencode":   described(stdlib.JSONEncodeFunc, "The value as JSON."),
+		"keys":         described(stdlib.KeysFunc, "The keys of a map, in alphabetical order."),
+		"length":       lengthFunction(),
+		"lookup":       described(stdlib.LookupFunc, "The map's value for the key, or the default if it has none."),
+		"lower":        described(stdlib.LowerFunc, "The text in lower case."),
+		"max":          described(stdlib.MaxFunc, "The largest of the numbers."),
+		"min":          described(stdlib.MinFunc, "The smallest of the numbers."),
+		"replace":      described(bounded(stdlib.ReplaceFunc, replaceSize), "The text with every occurrence of a plain substring replaced."),
+		"split":        described(bounded(stdlib.SplitFunc, splitSize), "The parts of the text between separators."),
+		"trimspace":    described(stdlib.TrimSpaceFunc, "The text without white space at either end."),
+		"upper":        described(stdlib.UpperFunc, "The text in upper case."),
+		"values":       described(stdlib.ValuesFunc, "The values of a map, in the order of its keys."),
+		"templatefile": templateFunction(),
 	}
+	maps.Copy(functions, library())
+	return functions
 }
 
 func described(f function.Function, description string) function.Function {
@@ -100,6 +104,16 @@ func fileFunction(files map[string]string) function.Function {
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			return cty.StringVal(files[args[0].AsString()]), nil
 		},
+	})
+}
+
+// templateFunction is left only to make a string: the loader has put the template in its second argument.
+func templateFunction() function.Function {
+	return function.New(&function.Spec{
+		Description: "The text of a template, which is pinned like `file`, and can read only the values that it is given, as in `{ name = var.name }`.",
+		Params:      []function.Parameter{{Name: "path", Type: cty.String}, {Name: "values", Type: cty.String}},
+		Type:        function.StaticReturnType(cty.String),
+		Impl:        func(args []cty.Value, _ cty.Type) (cty.Value, error) { return args[1], nil },
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"regexp/syntax"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -93,4 +95,50 @@ func spellsHugeNumber(value cty.Value) bool {
 	}
 	number, ok := new(big.Float).SetString(value.AsString())
 	return ok && !inRange(number)
+}
+
+func formatListSize(args []cty.Value) (bytes int) {
+	lists, count := make([][]cty.Value, len(args)), 1
+	for i, arg := range args {
+		if t := arg.Type(); !arg.IsNull() && (isList(t) || t.IsSetType()) {
+			lists[i] = arg.AsValueSlice()
+			count = max(count, len(lists[i]))
+		}
+	}
+	row := slices.Clone(args)
+	for at := 0; at < count && bytes <= MaxExpansion; at++ {
+		for i, list := range lists {
+			if at < len(list) {
+				row[i] = list[at]
+			}
+		}
+		bytes += len(args[0].AsString()) + len(args) + formatSize(row)
+	}
+	return bytes
+}
+
+func indentSize(args []cty.Value) int {
+	spaces, _ := args[0].AsBigFloat().Int64()
+	return int(min(spaces, MaxExpansion+1)) * (1 + strings.Count(args[1].AsString(), "\n"))
+}
+
+// regexSize charges for the search too, which may follow every state of the pattern at
+// every byte, and for groups, which may each hold the whole text.
+func regexSize(args []cty.Value) int {
+	parsed, err := syntax.Parse(args[0].AsString(), syntax.Perl)
+	if err != nil {
+		return 0 // regex reports it
+	}
+	program, err := syntax.Compile(parsed.Simplify())
+	if err != nil {
+		return 0
+	}
+	return len(program.Inst) * (1 + parsed.MaxCap()) * len(args[1].AsString()) / 4
+}
+
+// regexAllSize allows for a match at every byte, each found by a search of all the rest.
+func regexAllSize(args []cty.Value) int {
+	length := len(args[1].AsString())
+	groups := 1 + strings.Count(args[0].AsString(), "(")
+	return min(regexSize(args), MaxExpansion+1)*(1+length/1024) + length*groups*valueSize
 }

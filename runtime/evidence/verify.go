@@ -105,6 +105,9 @@ func differences(state *machine.State, trusted *compiler.Plan, policyDir string)
 			}
 		}
 	}
+	if reachable, own := trusted.Reachable(tier), state.Plan.Reachable(state.Tier); len(reachable) > 1 && reachable[1].Name != own[len(own)-1].Name {
+		found = append(found, fmt.Sprintf("it does not lift work that touches a hard limit to tier %q", reachable[1].Name))
+	}
 	for _, name := range state.Plan.VariablesUnlike(trusted) {
 		found = append(found, fmt.Sprintf("it was started with var.%[1]s = %.80[2]s; to trust that value, give it here with --var or --var-file", name, state.Plan.Sources.Values[name]))
 	}

@@ -9,8 +9,11 @@ import (
 	"github.com/conductor/conductor/compiler"
 )
 
-// Raised returns the classification with the floor that a task's words set.
+// Raised returns the classification with the floors that a lock and a task's words set.
 func (c Classification) Raised(plan *compiler.Plan, task string) Classification {
+	if !plan.Allows(plan.Tier(c.Tier)) {
+		c = c.LiftedTo(plan.MinTier, "the policy locks its lowest tier")
+	}
 	if to := plan.LiftFrom(plan.Tier(c.Tier)); to != nil {
 		if limits := plan.Intent.LimitsMentioned(task); len(limits) > 0 {
 			return c.LiftedTo(to, "the task touches "+limitNames(limits))

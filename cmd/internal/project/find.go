@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/cmd/internal/project/modules"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/stdlib"
@@ -135,23 +136,25 @@ type resolver struct {
 	texts map[string]string
 	// unsaved is as in Location.
 	unsaved map[string]string
+	modules *modules.Cache
 }
 
 func (r resolver) Module(name string) ([]string, error) {
+	if remote, ok := lang.RemoteOf(name); ok {
+		return r.remoteModule(remote)
+	}
 	if strings.HasPrefix(name, lang.StdPrefix) {
 		return stdlib.Policies{}.Module(name)
 	}
 	info, err := r.at.Type(resolve(r.dir, name))
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("there is no file or folder %q. Import a path from this file's folder, or a standard policy such as %q", name, stdlib.DefaultPolicy)
+		return nil, fmt.Errorf("there is no file or folder %q. Import a path from this file's folder, a standard policy such as %q, or \"git::URL?ref=COMMIT\"", name, stdlib.DefaultPolicy)
 	} else if err != nil || !info.IsDir() {
 		return []string{name}, err
 	}
 	files, err := policyFilesIn(r.at, resolve(r.dir, name))
 	for i, file := range files {
-		if files[i] = path.Join(name, file); strings.HasPrefix(files[i], lang.StdPrefix) {
-			files[i] = "./" + files[i]
-		}
+		files[i] = lang.LocalName(path.Join(name, file))
 	}
 	return files, err
 }
@@ -165,6 +168,9 @@ func (r resolver) ReadFile(name string) ([]byte, error) {
 	}
 	if text, ok := r.unsaved[resolve(r.dir, name)]; ok {
 		return []byte(text), nil
+	}
+	if remote, ok := lang.RemoteOf(name); ok {
+		return r.remoteFile(remote)
 	}
 	return readBounded(r.at, resolve(r.dir, name))
 }

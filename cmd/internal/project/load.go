@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/conductor/conductor/cmd/internal/project/modules"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime/machine"
@@ -36,7 +37,8 @@ func (e *InvalidError) Unwrap() error { return e.Diagnostics }
 // Declarations loads the policy without compiling it. One that needs a test command and
 // gives none is completed with the commands that are found in the repository.
 func (l Location) Declarations() (policy *lang.Policy, diags hcl.Diagnostics, err error) {
-	files := resolver{dir: l.Dir, unsaved: l.Unsaved, at: l.Files, texts: map[string]string{}}
+	cache := &modules.Cache{Offline: l.Unsaved != nil} // an editor would fetch at each key
+	files := resolver{modules: cache, dir: l.Dir, unsaved: l.Unsaved, at: l.Files, texts: map[string]string{}}
 	layers, err := l.layers(files)
 	if err != nil {
 		return nil, nil, err
