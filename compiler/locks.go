@@ -67,7 +67,7 @@ func (l lock) readOpen(attr *lang.Attr) {
 		switch {
 		case ref == repoTest:
 		case !ok || !slices.Contains(openable, root):
-			l.invalidReference(attr, element)
+			l.errorf(element.Range(), "Invalid reference", "This cannot be left open. Name repo.test, or a variable, agent, artifact, executor, panel or tier, as in var.NAME.")
 		case !l.Global: // which also serves projects that lack the block
 			ref.Name, _ = l.declaredName(blockTypeOf(ref), name, element.Range())
 		}
