@@ -84,7 +84,19 @@ func (s *State) mayBeBroken(limit *compiler.HardLimit, gate *Node) bool {
 
 // budgetIn returns a tier's budget, but for the caps that a person has set.
 func (s *State) budgetIn(tier *compiler.Tier) Budget {
-	return s.Budget.Following(BudgetOf(s.Tier), BudgetOf(tier))
+	current, own, was, now := s.Budget, s.Pin.OwnCaps, BudgetOf(s.Tier), BudgetOf(tier)
+	return Budget{
+		USD:     follow(current.USD, own.USD, was.USD, now.USD),
+		Calls:   follow(current.Calls, own.Calls, was.Calls, now.Calls),
+		Seconds: follow(current.Seconds, own.Seconds, was.Seconds, now.Seconds),
+	}
+}
+
+func follow[T int | float64](current, own, was, now T) T {
+	if own == 0 && current == was {
+		return now
+	}
+	return current
 }
 
 // liftIfDue starts the higher tier from its first node, on all the work so far. Until

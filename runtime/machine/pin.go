@@ -72,8 +72,10 @@ type Pin struct {
 	// Destinations has, by name, the repositories whose results become pull requests.
 	Destinations map[string]runtime.Destination `json:"destinations,omitempty"`
 	Budget       Budget                         `json:"budget"`
-	Outline      compiler.Outline               `json:"plan"`
-	Sources      *lang.Sources                  `json:"sources"`
+	// OwnCaps has those of Budget that a person gave, even if they equal the tier's.
+	OwnCaps Budget           `json:"own_caps,omitzero"`
+	Outline compiler.Outline `json:"plan"`
+	Sources *lang.Sources    `json:"sources"`
 }
 
 // Recollection is what one hook recalled of earlier runs.
@@ -189,18 +191,6 @@ type Budget struct {
 // BudgetOf returns the budget that a tier's policy sets.
 func BudgetOf(tier *compiler.Tier) Budget {
 	return Budget{USD: tier.Budget.USD, Calls: tier.Budget.Calls, Seconds: tier.Budget.Time.Seconds()}
-}
-
-// Following returns the budget once its policy's has changed. A cap that a person has set stays.
-func (b Budget) Following(was, now Budget) Budget {
-	return Budget{USD: follow(b.USD, was.USD, now.USD), Calls: follow(b.Calls, was.Calls, now.Calls), Seconds: follow(b.Seconds, was.Seconds, now.Seconds)}
-}
-
-func follow[T comparable](own, was, now T) T {
-	if own == was {
-		return now
-	}
-	return own
 }
 
 // Time is the cap on time with work running.

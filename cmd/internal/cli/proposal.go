@@ -28,6 +28,7 @@ type proposal struct {
 }
 
 func newProposal(ctx context.Context, policy *project.Policy, req *request, pin *machine.Pin) *proposal {
+	pin.OwnCaps = req.applyTo(pin.OwnCaps)
 	pin.Sources = policy.Plan.Sources
 	return &proposal{request: req, Proposal: view.Proposal{Policy: policy, Pin: pin, BudgetOf: req.budgetOf, Routes: policy.Routes(ctx)}}
 }
