@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +56,7 @@ func (a *app) logs(ctx context.Context, args []string, prompts bool) error {
 	document := logDocument{FormatVersion: report.FormatVersion, RunID: run.ID, Events: []machine.Event{}, Logs: []attemptLog{}}
 	// The story is told in a second replay, now that the first has accepted the journal.
 	_, err = w.Store.Read(run.ID, func(event machine.Event, state *machine.State) {
-		if only != "" && event.Node != only {
+		if only != nil && !slices.Contains(only, event.Node) {
 			return
 		}
 		if event.Pin = nil; a.json {
@@ -70,7 +71,7 @@ func (a *app) logs(ctx context.Context, args []string, prompts bool) error {
 	}
 	for _, attempt := range attempts {
 		attempt.Path = pathOf(w.Store.LogDir(run.ID), attempt.Node, attempt.Attempt)
-		err = errors.Join(err, a.addLog(&document, attempt, only != ""))
+		err = errors.Join(err, a.addLog(&document, attempt, only != nil))
 	}
 	if err != nil || !a.json {
 		return err
@@ -78,21 +79,24 @@ func (a *app) logs(ctx context.Context, args []string, prompts bool) error {
 	return view.JSON(a.out, document)
 }
 
-// attemptsOf lists the attempts of the node that args names, or of all.
-func attemptsOf(state *machine.State, args []string) (attempts []attemptLog, only string, err error) {
+// attemptsOf lists the attempts of the node that args names and of its panel's members, or of all.
+func attemptsOf(state *machine.State, args []string) (attempts []attemptLog, only []string, err error) {
 	add := func(node string, count int) {
-		for attempt := 1; attempt <= count && (only == "" || only == node); attempt++ {
+		for attempt := 1; attempt <= count && (only == nil || slices.Contains(only, node)); attempt++ {
 			attempts = append(attempts, attemptLog{Node: node, Attempt: attempt})
 		}
 	}
 	if len(args) > 0 && (args[0] == runtime.ShaperNode || args[0] == runtime.ClassifierNode) {
-		only = args[0]
+		only = args
 	} else if len(args) > 0 {
 		node, err := namedNode(state, args[0])
 		if err != nil {
-			return nil, "", err
+			return nil, nil, err
 		}
-		only = node.ID
+		only = []string{node.ID}
+		for _, seat := range node.Seats {
+			only = append(only, seat.ID)
+		}
 	}
 	add(runtime.ShaperNode, state.Pin.Shaping.Calls)
 	add(runtime.ClassifierNode, state.Pin.Classification.Spend.Calls)
