@@ -18,14 +18,17 @@ import (
 // What lets a run start from nothing: no repository, no code and no test command.
 
 // inEmptyFolder reports whether the run is to work in a folder that is no repository, and
-// has at most a few loose files, such as a task and a policy.
+// has at most a few loose files, such as a task and a policy, and an editor's settings.
 func (p *proposal) inEmptyFolder(w *workplace) bool {
 	const mostLooseFiles = 8
 	if w.repo != nil || p.Policy.DirOf(p.Policy.Plan.Repo) != p.Policy.Enclosing {
 		return false
 	}
 	entries, err := os.ReadDir(p.Policy.Enclosing)
-	return err == nil && len(entries) <= mostLooseFiles && !slices.ContainsFunc(entries, os.DirEntry.IsDir)
+	home, _ := os.UserHomeDir() // which has such settings too
+	return err == nil && len(entries) <= mostLooseFiles && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return entry.IsDir() && (p.Policy.Enclosing == home || !slices.Contains([]string{".claude", ".codex", ".cursor", ".gemini", ".idea", ".vscode"}, entry.Name()))
+	})
 }
 
 // offerRepository makes one of an empty folder. Its loose files are not added.
