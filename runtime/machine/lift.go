@@ -49,7 +49,7 @@ func (s *State) mustAskToLift(limits []string) bool {
 
 func (s *State) askToLift(node *Node, limits []string) {
 	to := s.liftFor(limits)
-	node.wait(ForLift, fmt.Sprintf("The change touches %s, so it must pass tier %s. That keeps the code, and takes %d more model calls or so, within a budget of $%.2f.",
+	node.wait(ForLift, fmt.Sprintf("The change touches %s, so it must pass tier %s. That keeps the code, and takes another %d or more model calls, within a budget of $%.2f.",
 		limitNames(limits), to.Name, to.Calls.Least, s.budgetIn(to).USD))
 	node.Wait.LiftTo = to.Name
 }
