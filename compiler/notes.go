@@ -106,7 +106,7 @@ func withHashHeadings(lines []string) []string {
 	isBlank := func(i int) bool { return i < 0 || strings.TrimSpace(lines[i]) == "" }
 	for i, line := range lines {
 		marks := strings.Join(strings.Fields(line), "")
-		if len(marks) < 3 || !strings.Contains("=-*_", marks[:1]) || strings.Trim(marks, marks[:1]) != "" {
+		if len(marks) < 3 || !strings.ContainsAny(marks[:1], "=-*_") || strings.Trim(marks, marks[:1]) != "" {
 			continue
 		}
 		lines[i] = ""
