@@ -18,7 +18,8 @@ func returnLogin(home string, user account, lent []byte) error {
 		RefreshToken string `json:"refresh_token"`
 	}
 	refreshed, theirs := readText(filepath.Join(home, ".gemini", loginFile)), filepath.Join(user.dir, loginFile)
-	if lent == nil || bytes.Equal(refreshed, lent) || !bytes.Equal(readText(theirs), lent) || json.Unmarshal(refreshed, &login) != nil || login.RefreshToken == "" {
+	_ = json.Unmarshal(refreshed, &login) // one that is cut short has no token
+	if lent == nil || bytes.Equal(refreshed, lent) || !bytes.Equal(readText(theirs), lent) || login.RefreshToken == "" {
 		return nil
 	}
 	theirs, err := filepath.EvalSymlinks(theirs)
