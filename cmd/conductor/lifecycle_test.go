@@ -184,10 +184,10 @@ func TestStandardRunWithOnlyClaudeCodeAndNoPolicy(t *testing.T) {
 	u := newUser(t, homeProject(""))
 	server := u.withClaude(pageTeam("hello").inProject().move)
 	u.withOnly(map[string]string{"claude": os.Getenv("CONDUCTOR_TEST_CLAUDE")})
-	// An app needs a policy to say how it starts, and a program that serves nothing does not.
+	// An app with settings to fill in needs a policy to say how it starts, and a plain one does not.
+	u.sh("touch .env.example")
 	contains(t, u.conductor(1, "apply", "--auto-approve", "--tier", "standard", "Say hello").stderr, "gate.completeness of tier standard needs a start command")
-	writeFiles(t, u.dir, map[string]string{"main.go": "package main\n\nimport \"net/http\"\n\nvar pages = http.NewServeMux()\n\nfunc main() {}\n"})
-	u.sh("git commit -qam 'Serve nothing'")
+	u.sh("rm .env.example")
 	contains(t, u.conductor(0, "apply", "--auto-approve", "--tier", "standard", "Say hello").stderr, "standard: claude opus, claude sonnet. One vendor")
 	requireBlockingGatesPassed(t, u.status(), 7)
 	contains(t, u.conductor(0, "verify").stdout, "the panel of gate.pre_release has one vendor's models only")
