@@ -115,6 +115,9 @@ func (s scope) evaluateVariable(block *lang.Block) cty.Value {
 	}
 	given, isGiven := s.policy.Given[block.Name]
 	switch {
+	case isGiven && given.Value.IsNull() && !value.IsNull():
+		s.errorf(block.NameRange, "Invalid value", "The value of var.%s from %s is null, which only a variable whose default is null can be. Give it a value, or leave it out.", block.Name, given.From)
+		return cty.DynamicVal
 	case isGiven:
 		if err = expr.CheckSize(given.Value); err == nil {
 			value, err = typed(given.Value)

@@ -37,7 +37,7 @@ func (e *InvalidError) Unwrap() error { return e.Diagnostics }
 // Declarations loads the policy without compiling it. One that needs a test command and
 // gives none is completed with the commands that are found in the repository.
 func (l Location) Declarations() (policy *lang.Policy, diags hcl.Diagnostics, err error) {
-	cache := &modules.Cache{Offline: l.Unsaved != nil} // an editor would fetch at each key
+	cache := &modules.Cache{Offline: l.Offline}
 	files := resolver{modules: cache, dir: l.Dir, unsaved: l.Unsaved, at: l.Files, texts: map[string]string{}}
 	layers, err := l.layers(files)
 	if err != nil {
