@@ -42,7 +42,7 @@ func (l *loader) parse(names []string, importedAt *hcl.Range) []*hclsyntax.Body 
 		parsing.Go(func() {
 			for at := next.Add(1); at <= int64(len(files)); at = next.Add(1) {
 				file := files[at-1]
-				file.body, file.diags = parseScanned(file.name, file.scanned)
+				file.body, file.diags = l.cache.parse(file.name, file.scanned)
 			}
 		})
 	}

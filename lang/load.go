@@ -32,6 +32,7 @@ func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagn
 	policy := &Policy{Sources: l.sources, modules: map[string]*Module{}}
 	l.policy = policy
 	defer l.concealCredentials()
+	l.cache = layers.Cache
 	l.loadGlobal(layers.Global)
 	l.loadLayer(roots, nil).Project = true
 	for _, name := range layers.Notes {
@@ -67,6 +68,7 @@ type loader struct {
 	waiting  []*hclsyntax.Block
 	// globalDefault is the default executor, if the global policy has set it.
 	globalDefault *Block
+	cache         *ParseCache
 	// size and tokens are what the files read so far have used of the limits.
 	size, tokens int
 	diags        hcl.Diagnostics

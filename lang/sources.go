@@ -55,6 +55,8 @@ type Layers struct {
 	Notes []string `json:"notes,omitempty"`
 	// Inputs set variables, and a later one wins. Sources keeps only its Values of them.
 	Inputs []Input `json:"-"`
+	// Cache, if it is set, spares parsing a file that has not changed since the last load.
+	Cache *ParseCache `json:"-"`
 }
 
 // Sources holds all that was read to load a policy. It is itself a Resolver, so

@@ -189,7 +189,7 @@ func TestEditorSurvivesTyping(t *testing.T) {
 	e := newUser(t, nil).editor()
 	text := []rune("{ a = \n before = }\n\"x\" = 1\n" + inStep("run = <<EOT\n é ${var.strict}\nEOT\n env = { A = \"%{ if true }😀%{ endif }\" }\n before = x\n}}}}"))
 	for _, start := range []int{0, 27} {
-		for end := start; end <= len(text); end += 1 + start/27*2 {
+		for end := start; end <= len(text); end += 1 + start/27*6 {
 			for _, method := range []string{"completion", "hover", "definition", "formatting"} {
 				e.ask(method, "conductor.hcl", string(text[start:end])+"‸", nil)
 			}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,7 @@ func (a *app) lspCommand() *cobra.Command {
 			if options.Inputs, err = a.variables.inputs(); err != nil {
 				return err
 			}
+			debug.SetGCPercent(400) // each keystroke makes a plan and drops the last
 			return lsp.Serve(cmd.Context(), struct {
 				io.ReadCloser
 				io.Writer

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ type workspace struct {
 	open map[string]*document
 	// loaded has, by folder, the policies that were read since the last change.
 	loaded map[string]*policy
+	caches map[string]*lang.ParseCache
 	// seen has, by path, the latest policy that a file was found in. It keeps a file in
 	// its policy while a mistake elsewhere hides the import.
 	seen map[string]*policy
@@ -36,8 +38,8 @@ type policy struct {
 
 func newWorkspace(options Options) *workspace {
 	return &workspace{
-		Options: options,
-		open:    map[string]*document{}, loaded: map[string]*policy{}, seen: map[string]*policy{}, copies: map[string]string{},
+		Options: options, caches: map[string]*lang.ParseCache{},
+		open: map[string]*document{}, loaded: map[string]*policy{}, seen: map[string]*policy{}, copies: map[string]string{},
 	}
 }
 
@@ -53,6 +55,8 @@ func (w *workspace) buffers() map[string]string {
 
 func (w *workspace) current(location project.Location) *policy {
 	if w.loaded[location.Dir] == nil {
+		location.Cache = cmp.Or(w.caches[location.Dir], &lang.ParseCache{})
+		w.caches[location.Dir] = location.Cache
 		w.loaded[location.Dir] = w.load(location, w.buffers())
 	}
 	return w.loaded[location.Dir]

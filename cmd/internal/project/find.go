@@ -34,6 +34,7 @@ type Location struct {
 
 	// Unsaved has, by path, what an editor holds in place of files.
 	Unsaved map[string]string
+	Cache   *lang.ParseCache
 
 	// Task, if it is known, may add to the intent.
 	Task string

@@ -43,6 +43,7 @@ func (l Location) Declarations() (policy *lang.Policy, diags hcl.Diagnostics, er
 	if err != nil {
 		return nil, nil, err
 	}
+	layers.Cache = l.Cache
 	layers.Inputs = withEnvironment(l.Inputs)
 	added := l.Trial.addTo(files)
 	if len(l.Roots) == 0 {
