@@ -95,6 +95,20 @@ func (r Remote) within(target string) (Remote, error) {
 	return r, nil
 }
 
+// Named lists the sources that the file called from brings in by an import, or else by a
+// call such as file().
+func (s *Sources) Named(from, target string, isImport bool) []string {
+	if isImport {
+		name, _ := importName(from, target) // nothing is pinned under a wrong name
+		return s.Modules[name]
+	}
+	name, err := relativeTo(from, target)
+	if _, pinned := s.Files[name]; err != nil || !pinned {
+		return nil
+	}
+	return []string{name}
+}
+
 // importName names the module that the file called from means by source.
 func importName(from, source string) (string, error) {
 	switch {

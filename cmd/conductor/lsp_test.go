@@ -57,6 +57,30 @@ func TestEditorSeesDiagnosticsOfUnsavedBuffers(t *testing.T) {
 	expect("bake.hcl", "target \"app\" {\n", "{", "never closed")
 }
 
+func TestEditorAndShellNeverFetch(t *testing.T) {
+	t.Parallel()
+	shared := newUser(t, map[string]string{"team.hcl": importsSDLC + "agent \"mine\" {}\n"})
+	policy := fmt.Sprintf("import \"git::file://%s?ref=%s\" {}\n", shared.dir, strings.TrimSpace(shared.sh("git rev-parse HEAD")))
+	u := newUser(t, map[string]string{"conductor.hcl": policy})
+	tiers := func() string { return u.conductor(0, "__complete", "plan", "--tier", "").stdout }
+	if offered := tiers(); strings.Contains(offered, "minor") {
+		t.Errorf("completion has fetched the import: %s", offered)
+	}
+	e := u.editor()
+	e.set("conductor.hcl", policy)
+	contains(t, fmt.Sprint(e.diagnostics("conductor.hcl")), "Fetch it with: conductor validate")
+
+	u.conductor(0, "validate")
+	contains(t, tiers(), "minor")
+	for _, marked := range []string{strings.Replace(policy, "git::", "git‸::", 1), policy + "shaper { agent = agent.‸mine }"} {
+		var found []struct{ URI string }
+		if e.ask("definition", "conductor.hcl", marked, &found); len(found) != 1 {
+			t.Fatalf("%s leads to %v", marked, found)
+		}
+		contains(t, readFile(t, strings.TrimPrefix(found[0].URI, "file://")), `agent "mine"`)
+	}
+}
+
 const editedPolicy = `
 variable "strict" {
   description = "Whether to be strict."

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -94,7 +93,8 @@ func (s *spot) definition() ([]location, error) {
 	var targets []hcl.Range
 	switch found := s.written(); {
 	case s.inPath() || s.quoted && s.schema == lang.Language && len(s.words) == 1 && s.words[0] == "import":
-		for _, name := range s.sourcesNamed(s.word()) {
+		from := cmp.Or(s.copies[s.doc.path], s.policy.names[s.doc.path])
+		for _, name := range s.policy.Sources.Named(from, s.word(), !s.inValue) {
 			targets = append(targets, hcl.Range{Filename: name})
 		}
 	case found.block != nil:
@@ -113,19 +113,6 @@ func (s *spot) definition() ([]location, error) {
 	return locations, nil
 }
 
-// sourcesNamed lists the files that an import or a call of file() brings in.
-func (s *spot) sourcesNamed(target string) []string {
-	from := cmp.Or(s.copies[s.doc.path], s.policy.names[s.doc.path])
-	for _, name := range []string{path.Join(path.Dir(from), target), target} {
-		if _, ok := s.policy.Sources.Files[name]; ok {
-			return []string{name}
-		} else if files := s.policy.Sources.Modules[name]; files != nil {
-			return files
-		}
-	}
-	return nil
-}
-
 // fileFor returns the path of a source. One that is on no disk gets a read-only copy, in
 // a folder named for its content, so that no editor needs a scheme of its own to open it.
 func (w *workspace) fileFor(p *policy, name string) (string, error) {
@@ -139,8 +126,7 @@ func (w *workspace) fileFor(p *policy, name string) (string, error) {
 	text := p.Sources.Files[name]
 	shown := name
 	if !strings.HasPrefix(name, lang.StdPrefix) || !filepath.IsLocal(name) {
-		shown, _, _ = strings.Cut(name, "?")
-		shown = filepath.Base(path.Base(shown))
+		shown = filepath.Base(name)
 	}
 	file := filepath.Join(home, "sources", fmt.Sprintf("%.6x", sha256.Sum256([]byte(name+"\x00"+text))), shown)
 	w.copies[file], w.seen[file] = name, p
