@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -78,4 +79,23 @@ func TestTestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	writeFiles(t, u.dir, map[string]string{"my policy.test.hcl": strings.ReplaceAll(clean, "é", "\xe9")})
 	contains(t, u.conductor(1, "test").stderr, "UTF-8")
+}
+
+func TestDiffCommentFitsAndKeepsTheGravest(t *testing.T) {
+	t.Parallel()
+	policy := func(command, last string) map[string]string {
+		var steps strings.Builder
+		for i := range 2000 {
+			fmt.Fprintf(&steps, "step \"s%d\" { run = %q }\n", i, command)
+		}
+		return map[string]string{"conductor.hcl": "tier \"only\" { workflow = workflow.main }\nworkflow \"main\" {\nphase \"all\" {\n" + steps.String() + last + "}\n}\n"}
+	}
+	u := newUser(t, policy("make", "approval \"ship\" {}\n"))
+	writeFiles(t, u.dir, policy("make <all>", ""))
+	comment := u.conductor(2, "diff", "HEAD", "--format", "markdown").stdout
+	contains(t, comment, "**Weaker** approval.ship")
+	contains(t, comment, "more, none graver than these, do not fit here")
+	if len(comment) > 65_536 {
+		t.Errorf("the comment has %d bytes", len(comment))
+	}
 }

@@ -9,8 +9,8 @@ type wait struct{ node, earlier string }
 // does. It compares what is ordered and not the edges, so joins and skipped gates between
 // two nodes make no difference.
 func waitsLost(was, now []*compiler.Node) (lost []wait) {
-	const searchPerNode = 256
-	o := order{byID: map[string]*compiler.Node{}, edges: map[[2]*compiler.Node]bool{}, work: searchPerNode * (len(now) + searchPerNode)}
+	const searchPerNode, spare = 32, 1 << 16
+	o := order{byID: map[string]*compiler.Node{}, edges: map[[2]*compiler.Node]bool{}, work: searchPerNode*len(now) + spare}
 	for _, node := range now {
 		o.byID[node.ID] = node
 		for _, parent := range stageParents(node) {

@@ -57,7 +57,13 @@ func (p *parser) expectations(body hcl.Body) (e expectations) {
 		}
 		e.gates = append(e.gates, gate)
 	}
+	if e.err != nil && e.err.value == "" && !p.diags.HasErrors() {
+		p.errorf(e.err.at, "Invalid value", "Every error has the empty text. Give a part of the one that you expect.")
+	}
 	for name, attr := range attrs {
+		if pairs, notMap := hcl.ExprMap(attr.Expr); !notMap.HasErrors() && len(pairs) == 0 && name != "waiting" {
+			p.errorf(attr.Expr.Range(), "Empty map", "This map says nothing. Add to it, or remove it.")
+		}
 		if name != "error" && (e.ofRun == nil || attr.NameRange.Start.Byte < e.ofRun.Start.Byte) {
 			e.ofRun = &attr.NameRange
 		}

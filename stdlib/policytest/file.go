@@ -145,8 +145,12 @@ func (p *parser) test(block *hcl.Block) *Test {
 		}
 	}
 	for name, value := range p.entries(attrs["variables"]) {
-		input, err := lang.ValueInput(name.value, read[cty.Value](p, value).value, name.at)
-		if err != nil && !p.diags.HasErrors() {
+		given := read[cty.Value](p, value).value
+		if p.diags.HasErrors() {
+			continue
+		}
+		input, err := lang.ValueInput(name.value, given, name.at)
+		if err != nil {
 			p.errorf(value.Range(), "Invalid value", "It cannot be given to a variable: %v.", err)
 		}
 		test.Variant.Inputs = append(test.Variant.Inputs, input)
