@@ -71,7 +71,7 @@ func (l lock) readOpen(attr *lang.Attr) {
 		case !l.Global: // which also serves projects that lack the block
 			ref.Name, _ = l.declaredName(blockTypeOf(ref), name, element.Range())
 		}
-		l.open[ref] = true
+		l.open[ref], l.plan.LeftOpen = true, append(l.plan.LeftOpen, ref.Root+"."+ref.Name)
 	}
 }
 

@@ -136,9 +136,6 @@ func (l lock) holdReference(ref expr.Ref, at hcl.Range) {
 			l.follow(rule.Attr("condition"))
 		}
 	default:
-		if ref.Root != "local" {
-			l.list(ref.Root + "." + ref.Name)
-		}
 		l.holdBlock(block)
 		if ref.Root == "agent" && block.Attr("executor") == nil {
 			l.holdReference(expr.Ref{Root: "executor", Name: lang.DefaultExecutor}, at)

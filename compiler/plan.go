@@ -36,8 +36,9 @@ type Plan struct {
 	Executors map[string]*Executor
 	// Models is the price table.
 	Models Models
-	// Locks says, in words, each thing that no later layer may loosen.
-	Locks []string
+	// Locks says, in words, each thing that no later layer may loosen. LeftOpen has the
+	// references that lock blocks except from that.
+	Locks, LeftOpen []string
 	// Tiers run from the lowest to the highest.
 	Tiers []*Tier
 	// MinTier is the lowest that a run may be in, or nil.

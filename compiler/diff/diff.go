@@ -67,6 +67,7 @@ func Plans(was, now *compiler.Plan) []Change {
 	top.intent()
 	top.lift()
 	top.named("lock").list("on", was.Locks, now.Locks, Stronger, Weaker)
+	top.named("lock").list("open", was.LeftOpen, now.LeftOpen, Weaker, Stronger)
 	top.classification()
 	top.hooks()
 	top.executors()

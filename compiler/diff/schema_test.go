@@ -55,6 +55,7 @@ var rules = []map[string][]rule{
 		"variable.rounds":           {{"description", `"Rounds"`, none}, {"type", "number", none}, {"default", "9", weaker}},
 		"variable.token":            {{"sensitive", "true", stronger}},
 		"variable.level/validation": {{"condition", "var.level < 9", weaker}, {"error_message", `"No."`, none}},
+		"lock":                      {{"min_tier", "tier.large", stronger}, {"hard_limits", "true", stronger}, {"open", "[var.rounds]", weaker}},
 		"locals":                    {{"folder", `"lib"`, weaker}},
 		"repo.app": {
 			{"description", `"App"`, neutral},

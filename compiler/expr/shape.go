@@ -9,7 +9,7 @@ import (
 )
 
 // Shape describes the syntax of an expression that waits for a run. Layout, comments,
-// brackets and the paths given to file() do not show in it; Constants has the files' text.
+// brackets and the paths of files do not show in it; Constants has the files' text.
 func (e *Expr) Shape() string {
 	var s shaper
 	_ = hclsyntax.Walk(e.syntax, &s) // the walker reports nothing
@@ -18,12 +18,13 @@ func (e *Expr) Shape() string {
 
 type shaper struct {
 	strings.Builder
-	// hidden counts the open nodes from a call of file() inwards.
+	// path is the latest argument that names a file, and hidden counts the open nodes from it inwards.
+	path   hclsyntax.Node
 	hidden int
 }
 
 func (s *shaper) Enter(node hclsyntax.Node) hcl.Diagnostics {
-	if call, ok := node.(*hclsyntax.FunctionCallExpr); s.hidden > 0 || ok && call.Name == "file" {
+	if s.hidden > 0 || node == s.path {
 		s.hidden++
 		return nil
 	}
@@ -39,7 +40,9 @@ func (s *shaper) Enter(node hclsyntax.Node) hcl.Diagnostics {
 	case *hclsyntax.RelativeTraversalExpr:
 		s.traversal(e.Traversal)
 	case *hclsyntax.FunctionCallExpr:
-		fmt.Fprint(s, " ", e.Name, e.ExpandFinal)
+		if fmt.Fprint(s, " ", e.Name, e.ExpandFinal); e.Name == "file" || e.Name == "templatefile" {
+			s.path = e.Args[0] // the call has been checked
+		}
 	case *hclsyntax.BinaryOpExpr:
 		fmt.Fprintf(s, " %p", e.Op) // each operator is one value of the library's
 	case *hclsyntax.UnaryOpExpr:

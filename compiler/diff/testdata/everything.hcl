@@ -21,6 +21,7 @@ repo "web" {
   test = "npm test"
 }
 sandbox {}
+lock {}
 
 intent {
   objectives = ["Pass the audit"]
