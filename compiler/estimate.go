@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/conductor/conductor/compiler/words"
 )
@@ -18,13 +19,13 @@ func (p *Plan) Estimate(task string, given Signals) (signals Signals, reasons ma
 		if slices.ContainsFunc(rule.unless, func(earlier int) bool { return matched[earlier] }) {
 			continue
 		}
-		match, ok := rule.find(text)
+		quotes, ok := rule.match(text)
 		if matched[at] = ok; !ok {
 			continue
 		}
 		for name, value := range rule.Signals {
 			if highest, spoken := signals[name]; !spoken || value.GreaterThan(highest) {
-				signals[name], reasons[name] = value, fmt.Sprintf("%s (“%.60s”)", rule.Reason, text.Quote(match))
+				signals[name], reasons[name] = value, fmt.Sprintf("%s (%s)", rule.Reason, quotes)
 			}
 		}
 	}
@@ -36,6 +37,48 @@ func (p *Plan) Estimate(task string, given Signals) (signals Signals, reasons ma
 	maps.Copy(signals, given)
 	maps.DeleteFunc(reasons, func(name, _ string) bool { _, own := given[name]; return own })
 	return signals, reasons
+}
+
+// match quotes the words that make the rule match: a phrase, or else the heaviest evidence.
+func (r *Rule) match(text *words.Text) (quotes string, ok bool) {
+	const mostQuoted = 3
+	if match, ok := r.find(text); ok {
+		return quote(text, match), true
+	}
+	var shown []words.Match
+	var quoted []string
+	for _, item := range r.weigh(text) {
+		overlaps := func(m words.Match) bool { return m.First < item.End && item.First < m.End }
+		if item.Weight > 0 && len(shown) < mostQuoted && !slices.ContainsFunc(shown, overlaps) {
+			shown, quoted = append(shown, item.Match), append(quoted, quote(text, item.Match))
+		}
+	}
+	return strings.Join(quoted, ", "), quoted != nil
+}
+
+func quote(text *words.Text, match words.Match) string {
+	return fmt.Sprintf("“%.60s”", text.Quote(match))
+}
+
+// weigh returns the evidence if it reaches the threshold. The title is weighed alone
+// first, so that a long body cannot talk it down.
+func (r *Rule) weigh(text *words.Text) []words.Evidence {
+	all := text.Weigh(r.weights)
+	title := slices.DeleteFunc(slices.Clone(all), func(e words.Evidence) bool { return !text.InTitle(e.Match) })
+	switch {
+	case total(title) >= r.threshold:
+		return title
+	case !r.titleOnly && total(all) >= r.threshold:
+		return all
+	}
+	return nil
+}
+
+func total(evidence []words.Evidence) (sum int) {
+	for _, item := range evidence {
+		sum += item.Weight
+	}
+	return sum
 }
 
 // find returns the first occurrence of a phrase that lies within no exception.

@@ -13,16 +13,17 @@ import (
 	"github.com/conductor/conductor/lang"
 )
 
-// Rule gives values to signals when a task holds one of its phrases.
+// Rule gives values to signals when a task holds one of its phrases, or enough weighted ones.
 type Rule struct {
 	Name    string
 	Reason  string
 	Signals Signals
 
-	// phrases and except are lists as they were written. Only Estimate reads them,
+	// phrases, except and weights are lists as they were written. Only Estimate reads them,
 	// so a command without a task pays nothing for their length.
-	phrases, except string
-	titleOnly       bool
+	phrases, except, weights string
+	threshold                int
+	titleOnly                bool
 	// unless has places in Plan.Rules, all before this rule's own.
 	unless []int
 }
@@ -39,6 +40,8 @@ func (s scope) resolveRules(classifier *lang.Block) {
 			Signals:   s.signalValues(block.Attr("signals")),
 			phrases:   s.phraseList(block.Attr("phrases")),
 			except:    s.phraseList(block.Attr("except")),
+			weights:   s.weightList(block.Attr("weights")),
+			threshold: s.threshold(block),
 			titleOnly: s.choice(block.Attr("within")) == "title",
 			unless:    s.earlierRules(block.Attr("unless"), places, at),
 		})
@@ -79,6 +82,30 @@ func (s scope) phraseList(attr *lang.Attr) string {
 		lists = append(lists, s.strWhere(layer, hasPhrase, `one or more phrases, such as "login, session cookie"`))
 	}
 	return strings.Join(lists, "\n")
+}
+
+// weightList joins the lists of every layer, so the weights of a phrase in several add up.
+func (s scope) weightList(attr *lang.Attr) string {
+	var lists []string
+	for _, layer := range attr.History() {
+		list := s.strWhere(layer, hasPhrase, `one or more lines, such as "5: refund, charge twice"`)
+		if line := words.BadWeightLine(list); line > 0 {
+			s.errorf(layer.Expr.Range(), "Invalid weights", "Line %d of these weights must be a whole number, a colon and phrases, such as \"5: refund, charge twice\".", line)
+		}
+		lists = append(lists, list)
+	}
+	return strings.Join(lists, "\n")
+}
+
+// threshold also refuses a rule that could never match.
+func (s scope) threshold(rule *lang.Block) int {
+	weighted, attr := rule.Attr("weights") != nil, rule.Attr("threshold")
+	if weighted != (attr != nil) {
+		s.errorf(rule.DefRange, "Incomplete rule", "%s needs both \"weights\" and \"threshold\", or neither.", rule.Address())
+	} else if !weighted && rule.Attr("phrases") == nil {
+		s.errorf(rule.DefRange, "Incomplete rule", "%s can never match. Give it \"phrases\", or \"weights\" and a \"threshold\".", rule.Address())
+	}
+	return s.count(attr, 1, 1)
 }
 
 func hasPhrase(list string) bool {

@@ -30,8 +30,10 @@ var classifierBlock = &BlockSchema{
 		Doc: "Estimates signals from the words of a task. Where several rules match, each signal takes its highest value.",
 		Attrs: []AttrSchema{
 			{Name: "reason", Type: String, Required: true, Doc: "What kind of task this is. It is shown beside each value, and given to the classifier agent."},
-			{Name: "phrases", Type: String, Required: true, Doc: "The phrases that make the rule match, with commas or line ends between them. An override adds to them."},
+			{Name: "phrases", Type: String, Doc: "The phrases that make the rule match, with commas or line ends between them. An override adds to them."},
 			{Name: "except", Type: String, Doc: "Phrases within which those do not count. An override adds to them."},
+			{Name: "weights", Type: String, Doc: "Lines such as `5: refund, charge twice`. The rule also matches when the weights of the phrases present reach `threshold`. An override adds to them."},
+			{Name: "threshold", Type: Count, Doc: "The sum of `weights` at which the rule matches."},
 			{Name: "within", Type: String, Choices: []string{"task", "title"}, Doc: "`task` (the default), or `title` to read only the first line."},
 			{Name: "unless", Type: ruleRefs, Doc: "Earlier rules that silence this one when they match."},
 			{Name: "signals", Type: signalValues, Doc: "The values that a match implies. Without any, the rule serves only to silence others."},

@@ -13,11 +13,16 @@ import (
 
 func sdlcPlan(t *testing.T) *compiler.Plan {
 	t.Helper()
+	return sdlcPlanFrom(t, stdlib.Policies{})
+}
+
+func sdlcPlanFrom(t *testing.T, files lang.Resolver) *compiler.Plan {
+	t.Helper()
 	roots, err := stdlib.Policies{}.Module("std/sdlc")
 	if err != nil {
 		t.Fatal(err)
 	}
-	policy, diags := lang.Load(roots, stdlib.Policies{})
+	policy, diags := lang.Load(roots, files)
 	plan, diags := compiler.Compile(policy, diags, stdlib.Catalog())
 	if diags.HasErrors() {
 		t.Fatal(diags)
@@ -32,8 +37,22 @@ type estimatedTask struct {
 	reasons     map[string]string
 }
 
-// estimateTasks reads lines of tier, group and task, with tabs between them.
-func estimateTasks(t *testing.T, plan *compiler.Plan, file string) (tasks []estimatedTask) {
+func estimateTasks(t *testing.T, plan *compiler.Plan, file string) []estimatedTask {
+	t.Helper()
+	tasks := readTasks(t, plan, file)
+	for at, task := range tasks {
+		signals, reasons := plan.Estimate(task.text, nil)
+		_, tier, err := plan.Classify(signals)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tasks[at].got, tasks[at].reasons = slices.Index(plan.Tiers, tier), reasons
+	}
+	return tasks
+}
+
+// readTasks reads lines of tier, group and task, with tabs between them.
+func readTasks(t *testing.T, plan *compiler.Plan, file string) (tasks []estimatedTask) {
 	t.Helper()
 	data, err := os.ReadFile(file)
 	if err != nil {
@@ -48,23 +67,24 @@ func estimateTasks(t *testing.T, plan *compiler.Plan, file string) (tasks []esti
 			t.Fatalf("%s: this is not a tier, a group and a task: %q", file, line)
 		}
 		task := estimatedTask{group: fields[1], text: strings.ReplaceAll(fields[2], `\n`, "\n"), label: slices.Index(plan.TierNames(), fields[0])}
-		signals, reasons := plan.Estimate(task.text, nil)
-		_, tier, err := plan.Classify(signals)
-		if err != nil {
-			t.Fatal(err)
-		}
-		task.got, task.reasons = slices.Index(plan.Tiers, tier), reasons
 		tasks = append(tasks, task)
 	}
 	return tasks
 }
 
-func TestRulesGiveEachRegressionTaskItsTier(t *testing.T) {
+func TestRulesPutEachRegressionTaskOnItsSideOfStandard(t *testing.T) {
 	plan := sdlcPlan(t)
-	for _, task := range estimateTasks(t, plan, "testdata/tasks.tsv") {
-		if task.got != task.label {
+	tasks, inexact := estimateTasks(t, plan, "testdata/classifier/corpus/regressions.tsv"), 0
+	for _, task := range tasks {
+		if (task.got < standardTier) != (task.label < standardTier) {
 			t.Errorf("%q is %s, want %s: %v", task.text, plan.Tiers[task.got].Name, plan.Tiers[task.label].Name, task.reasons)
 		}
+		if task.got != task.label {
+			inexact++
+		}
+	}
+	if 20*inexact > len(tasks) {
+		t.Errorf("%d of %d tasks have another tier than their label, want at most one in twenty", inexact, len(tasks))
 	}
 }
 

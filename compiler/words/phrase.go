@@ -30,11 +30,14 @@ type step struct {
 // Find yields each occurrence of a phrase within one sentence. Punctuation does not
 // count, so "sign-in" finds "sign in". In a phrase, "add|new" is either word, and
 // "..." up to four words. A leading "^" is the start of a line or clause, and a leading
-// "=", after that if both are there, allows no inflection.
+// "=", after that if both are there, allows no inflection. A word after "~" may have one typo.
 func (t *Text) Find(phrase string) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
 		phrase, anchored := strings.CutPrefix(phrase, "^")
-		steps := t.stepsOf(strings.CutPrefix(phrase, "="))
+		phrase, exact := strings.CutPrefix(phrase, "=")
+		// Most phrases are given up at their first word, and this spares them an allocation.
+		var room [4]step
+		steps := t.stepsOf(room[:0], phrase, exact)
 		if len(steps) == 0 {
 			return
 		}
@@ -56,19 +59,21 @@ func (t *Text) Find(phrase string) iter.Seq[Match] {
 	}
 }
 
-// stepsOf returns nil as soon as it meets a word that the text lacks.
-func (t *Text) stepsOf(phrase string, exact bool) (steps []step) {
+// stepsOf appends to an empty steps. It returns nil as soon as it meets a word that the text lacks.
+func (t *Text) stepsOf(steps []step, phrase string, exact bool) []step {
 	before := 0
 	for start, end := range Split(phrase) {
 		gap := phrase[before:start]
-		if before = end; gap != "|" || len(steps) == 0 {
+		if before = end; gap != "|" && gap != "|~" || len(steps) == 0 {
 			if len(steps) > 0 && steps[len(steps)-1].stems == nil {
 				return nil
 			}
 			skips := maxGap * strings.Count(gap, gapMark)
 			steps = append(steps, step{skips: skips, afterStop: skips == 0 && endsSentence(gap)})
 		}
-		if stem, last := Stem(phrase[start:end]), &steps[len(steps)-1]; t.starts[stem] != nil {
+		if stem, last := Stem(phrase[start:end]), &steps[len(steps)-1]; strings.HasSuffix(gap, "~") {
+			last.stems = append(last.stems, t.nearStems(stem)...)
+		} else if t.starts[stem] != nil {
 			if last.stems = append(last.stems, stem); exact {
 				last.forms = append(last.forms, phrase[start:end])
 			}

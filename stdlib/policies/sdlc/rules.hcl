@@ -1,4 +1,4 @@
-# The phrases are in text files, which cost nothing to parse.
+# The phrases and weights are in text files, which cost nothing to parse.
 
 classifier {
   agent = agent.classifier
@@ -26,53 +26,47 @@ classifier {
     unless  = rule.cosmetic
     signals = { type = 1, risk = 1 }
   }
+  rule "system" {
+    reason    = "A new system, or a new architecture"
+    weights   = file("weights/system.txt")
+    threshold = 18
+    within    = "title"
+    unless    = [rule.cosmetic, rule.tests]
+    signals   = { scope = 4, type = 4, risk = 3, ambiguity = 3 }
+  }
+  rule "feature" {
+    reason    = "A new feature or integration, or a redesign"
+    weights   = file("weights/feature.txt")
+    threshold = 17
+    within    = "title"
+    unless    = rule.tests
+    signals   = { scope = 2.5, type = 3, risk = 3 }
+  }
   rule "bug" {
     reason  = "A bug fix"
     phrases = file("phrases/bug.txt")
     within  = "title"
-    unless  = [rule.cosmetic, rule.tests]
+    unless  = [rule.cosmetic, rule.tests, rule.feature]
     signals = { type = 1, risk = 2 }
   }
   rule "small" {
     reason  = "A small addition, local refactoring or routine upgrade"
     phrases = file("phrases/small.txt")
     within  = "title"
-    unless  = [rule.cosmetic, rule.tests]
+    unless  = [rule.cosmetic, rule.tests, rule.feature]
     signals = { type = 2, risk = 2 }
-  }
-  rule "system" {
-    reason  = "A new system, or a new architecture"
-    phrases = file("phrases/system.txt")
-    except  = file("phrases/system_except.txt")
-    within  = "title"
-    unless  = rule.tests
-    signals = { scope = 4, type = 4, risk = 3, ambiguity = 3 }
-  }
-  rule "feature" {
-    reason  = "A new feature or integration, or a redesign"
-    phrases = file("phrases/feature.txt")
-    within  = "title"
-    unless  = [rule.cosmetic, rule.tests, rule.small]
-    signals = { scope = 2.5, type = 3 }
-  }
-  rule "open" {
-    reason  = "A change whose size the task does not give"
-    phrases = file("phrases/open.txt")
-    within  = "title"
-    unless  = [rule.cosmetic, rule.tests, rule.bug, rule.small]
-    signals = { type = 2, risk = 3 }
   }
   rule "surface" {
     reason  = "A defect in how something is shown, typed or parsed"
     phrases = file("phrases/surface.txt")
     within  = "title"
-    unless  = [rule.cosmetic, rule.tests, rule.feature, rule.open]
+    unless  = [rule.cosmetic, rule.tests, rule.feature]
     signals = { type = 1, risk = 2 }
   }
   rule "symptom" {
     reason  = "A report that something misbehaves"
     phrases = file("phrases/symptom.txt")
-    unless  = [rule.cosmetic, rule.tests, rule.feature, rule.open]
+    unless  = [rule.cosmetic, rule.tests, rule.feature]
     signals = { type = 1, risk = 2 }
   }
   rule "outage" {
@@ -103,21 +97,22 @@ classifier {
     unless  = [rule.cosmetic, rule.tests]
     signals = { risk = 4, intent_sensitivity = 3 }
   }
+
+  # The threshold is low, since a miss costs more than a false alarm.
   rule "sensitive" {
-    reason  = "It may touch access, money or the deletion of data"
-    phrases = file("phrases/sensitive.txt")
-    except  = file("phrases/sensitive_except.txt")
-    within  = "title"
-    unless  = [rule.cosmetic, rule.tests]
-    signals = { risk = 4, intent_sensitivity = 3 }
+    reason    = "It may touch access, money or the deletion of data"
+    weights   = file("weights/sensitive.txt")
+    threshold = 9
+    unless    = rule.tests
+    signals   = { risk = 4, intent_sensitivity = 3 }
   }
-  rule "doubt" {
-    reason  = "Harm to people's accounts, money or data cannot be ruled out"
-    phrases = file("phrases/doubt.txt")
-    except  = "account for, account page|menu|setting|tab, privacy policy, retry|cache policy, cancel button, free text"
-    within  = "title"
-    unless  = [rule.cosmetic, rule.tests, rule.surface]
-    signals = { risk = 4 }
+  rule "slight" {
+    reason    = "A small change, exactly described"
+    weights   = file("weights/slight.txt")
+    threshold = 11
+    within    = "title"
+    unless    = [rule.feature, rule.outage, rule.access, rule.payments, rule.deletion, rule.sensitive]
+    signals   = { scope = 1, type = 1, risk = 2, ambiguity = 1 }
   }
   rule "warning" {
     reason  = "A change to a safety warning"
