@@ -37,9 +37,15 @@ type secretStore struct {
 	// logins are the beginnings of the names of variables by which an executor
 	// shows that it signs in with this store.
 	logins []string
+	// cli is the variable for the key of the agent CLI that keeps its login here. An
+	// executor that may have that key has the login too.
+	cli string
 }
 
 var secretStores = []secretStore{
+	{places: []string{"$CLAUDE_CONFIG_DIR/.credentials.json"}, cli: "ANTHROPIC_API_KEY"},
+	{places: []string{"$CODEX_HOME/auth.json"}, cli: "CODEX_API_KEY"},
+	{places: []string{"$GEMINI_CLI_HOME/.gemini/oauth_creds.json", "$GEMINI_CLI_HOME/.gemini/gemini-credentials.json", "$GEMINI_CLI_HOME/.gemini/.env"}, cli: "GEMINI_API_KEY"},
 	{
 		places: []string{"~/.aws", "$AWS_SHARED_CREDENTIALS_FILE", "$AWS_CONFIG_FILE", "$AWS_WEB_IDENTITY_TOKEN_FILE", "$AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", "/run/secrets/eks.amazonaws.com"},
 		logins: []string{"AWS_", "CLAUDE_CODE_USE_BEDROCK"},
@@ -124,7 +130,7 @@ func expandHome(path string) string {
 // variables named in credentials. The place that a passed variable names stays.
 func secretPlaces(credentials, passed []string) (paths []string) {
 	for _, store := range secretStores {
-		if slices.ContainsFunc(credentials, store.serves) {
+		if slices.Contains(credentials, store.cli) || slices.ContainsFunc(credentials, store.serves) {
 			continue
 		}
 		paths = append(paths, expand(store.places...)...)

@@ -70,8 +70,8 @@ func TestGlobalGitConfigCannotBeCreated(t *testing.T) {
 	p.equal(p.outside(`git config --global --list`), "")
 }
 
-const credentialFiles = `.aws/credentials .azure/tokens .config/gcloud/key .config/gh/hosts.yml .config/git/credentials .config/glab-cli/config.yml
-	.config/hub .docker/config.json .git-credentials .gnupg/key .kube/config .netrc .ssh/id_ed25519 .ssh/known_hosts cluster.yml store`
+const credentialFiles = `.aws/credentials .azure/tokens .claude/.credentials.json .codex/auth.json .config/gcloud/key .config/gh/hosts.yml .config/git/credentials .config/glab-cli/config.yml
+	.config/hub .docker/config.json .gemini/oauth_creds.json .git-credentials .gnupg/key .kube/config .netrc .ssh/id_ed25519 .ssh/known_hosts cluster.yml store`
 
 func newProjectWithCredentials(t *testing.T) *project {
 	t.Helper()
@@ -103,6 +103,12 @@ func TestCloudLoginKeepsItsOwnFolder(t *testing.T) {
 	p.equal(p.inside(findSecrets), "")
 	p.credentials = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"}
 	p.equal(p.inside(findSecrets), ".aws/credentials")
+}
+
+func TestAnAgentHasOnlyItsOwnVendorsLogin(t *testing.T) {
+	p := newProjectWithCredentials(t)
+	p.credentials = []string{"CODEX_API_KEY"}
+	p.equal(p.inside(findSecrets), ".codex/auth.json")
 }
 
 func TestTokensInGitConfigAreHidden(t *testing.T) {

@@ -40,6 +40,7 @@ const inside = `if ! test -O "${0%/*}"; then
   echo "The container's user, $(id -u), does not own the worktree. Add --user to the container setting; rootless Docker and Podman need --user=0." >&2
   exit 125
 fi
+. "$0.env"
 if "$@"; then : >"$0.passed"; else code=$?; : >"$0.failed"; exit $code; fi`
 
 // Run is process.Site.Run in a new container, which is gone when it returns. If the
@@ -47,8 +48,9 @@ if "$@"; then : >"$0.passed"; else code=$?; : >"$0.failed"; exit $code; fi`
 func (s Site) Run(ctx context.Context, command process.Command) error {
 	name := "conductor-" + strings.ToLower(rand.Text())
 	mark := filepath.Join(s.Home, name)
-	argv, err := s.arguments(name, command.Env)
-	if err = errors.Join(err, os.MkdirAll(s.Home, 0o700)); err != nil {
+	argv, err := s.arguments(name)
+	defer os.Remove(mark + ".env") //nolint:errcheck // the folder is private, and goes with the worktree
+	if err = errors.Join(err, os.MkdirAll(s.Home, 0o700), os.WriteFile(mark+".env", exports(command.Env), 0o600)); err != nil {
 		return fmt.Errorf("%w: %w", process.ErrNotRun, err)
 	}
 	remove, err := s.removeLater(name)
@@ -68,8 +70,18 @@ func (s Site) Run(ctx context.Context, command process.Command) error {
 	return fmt.Errorf("%w: %s: %s", process.ErrNotRun, s.Engine[0], err.Error()) // not wrapped, since the exit code is not the command's
 }
 
+// exports writes a command's own variables as a script. They may be secrets, which the
+// client's arguments would show to every user of the machine.
+func exports(env []string) []byte {
+	var script []byte
+	for _, entry := range env {
+		script = fmt.Appendf(script, "export '%s'\n", strings.ReplaceAll(entry, "'", `'\''`))
+	}
+	return script
+}
+
 // arguments puts defaults before the user's options and the rest after, since the last wins.
-func (s Site) arguments(name string, env []string) ([]string, error) {
+func (s Site) arguments(name string) ([]string, error) {
 	argv := append(s.engine(), "run", "-e", "HOME="+s.Home)
 	if os.Getuid() >= 0 && !s.IsPodman() { // rootless Podman's root is the user already
 		argv = append(argv, "--user", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()))
@@ -90,7 +102,7 @@ func (s Site) arguments(name string, env []string) ([]string, error) {
 		}
 		argv = append(argv, "-v", mount)
 	}
-	for _, entry := range slices.Concat(s.Env, env) {
+	for _, entry := range s.Env {
 		argv = append(argv, "-e", entry)
 	}
 	return append(argv, s.Image), nil
