@@ -68,6 +68,7 @@ func TestNpmInstallAndLoopback(t *testing.T) {
 
 func TestHomeStaysWritable(t *testing.T) {
 	p := newConfinedProject(t, `mkdir ~/.claude; echo '{}' > ~/.claude/settings.json; echo old > ~/.claude/.credentials.json`)
+	p.credentials = []string{"ANTHROPIC_API_KEY"}
 	// A link, unlike mv, fails if the two folders are on different mounts.
 	p.inside(`echo new > ~/token; ln -f ~/token ~/.claude/.credentials.json`)
 	p.equal(p.outside(`cat ~/.claude/.credentials.json`), "new")

@@ -27,7 +27,7 @@ var causes = []string{
 	"race, racy, toctou, concurrent|concurrently, unsynchronized, without ... lock|mutex, read|write lock, rlock, thread safe, not atomic, simultaneous, synchronization, same time, with a mutex",
 	"deadlock, lock order, unlock, lock|mutex ... released|held|locked",
 	"leak ... handle|descriptor|connection|goroutine|socket|memory|listener, resource|handle|descriptor|connection|goroutine|socket|memory|listener ... leak, never|not|without ... closed|released|cleared|stopped, unclosed, missing|defer ... close",
-	"error|err|exception|failure|result ... ignored|discarded|swallowed|unchecked|dropped|unhandled|lost, ignored|discarded|swallowed|unchecked|dropped|unhandled ... error|err|exception|failure|rejection, error|failure ... not|never checked|handled, not|never check|handle ... error|failure, unhandled, no|missing|without ... catch, no|missing|without error handling|check, empty catch, bare except",
+	"error|err|exception|failure|result ... ignored|discarded|swallowed|unchecked|dropped|unhandled|lost, ignored|discarded|swallowed|unchecked|dropped|unhandled ... error|err|exception|failure|rejection, error|failure ... not|never checked|handled, not|never check|handle ... error|failure, error|failure ... is|are|gets ignored|discarded|swallowed|dropped, silently ignored|discarded|swallowed, unhandled, no|missing|without ... catch, no|missing|without error handling|check, empty catch, bare except",
 	"not|never|missing|without ... await, floating promise, unawaited",
 	"timeout, deadline, hang, block|wait forever|indefinitely",
 	"infinite|endless loop|recursion, never terminates|ends|exits, loops|retries|spins forever|indefinitely",
