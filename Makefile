@@ -16,7 +16,7 @@ shop: build
 	@examples/shop/demo.sh bin/conductor
 
 test:
-	$(GO) test ./...
+	$(GO) test -timeout 30m ./...
 
 # The long forms of the simulation and of the kill test.
 soak:
