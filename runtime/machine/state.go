@@ -114,6 +114,9 @@ func (s *State) dispatch(e Event) error {
 		return nil
 	case e.Type == Withheld && e.Result != nil:
 		return nil
+	case s.cancelled && e.Type == Moved && e.Place != nil: // its record and its branch can still be imported
+		s.Place = *e.Place
+		return nil
 	case s.cancelled:
 		return errors.New("the run was cancelled")
 	case e.Type == WorkStarted:
