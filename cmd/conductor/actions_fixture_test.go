@@ -88,10 +88,10 @@ type ticket struct {
 
 const ciKey = "a-made-up-key-that-seals-the-runs-of-these-tests"
 
-func newTicket(t *testing.T, files map[string]string) *ticket {
+func newTicket(t *testing.T, files map[string]string, settings ...string) *ticket {
 	t.Helper()
 	require(t, "sandbox")
-	_, h := newHosted(t, "github", files)
+	_, h := newHosted(t, "github", files, settings...)
 	h.server.ActAsApp()
 	issue := &ticket{hosted: h, key: ciKey, body: "Greet people.\r\n::error::$(touch $OUT/ran) `touch $OUT/ran` ${{ secrets.X }}"}
 	issue.number, issue.url = h.AddIssue("Add a greeting", "Edited since it was labelled")
@@ -107,6 +107,11 @@ func (i *ticket) send(event, action string, sender forgetest.Role, comment strin
 	return i.u.runJob("issue.yml", i.bare, "main",
 		map[string]string{"github.token": tokenOf("github"), "secrets.CONDUCTOR_CI_KEY": i.key, "secrets.ANTHROPIC_API_KEY": ""},
 		"GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+path)
+}
+
+// beforePush has the remote run a script before it takes each push.
+func (i *ticket) beforePush(script string) {
+	must(i.u, os.WriteFile(i.bare+"/hooks/pre-receive", fmt.Appendf(nil, "#!/bin/sh\nOUT=%s\n%s\n", i.u.out, script), 0o755))
 }
 
 func jsonText(text string) []byte {

@@ -78,8 +78,7 @@ func TestIssueWorkflowTriggeredTwiceAtOnceMakesOneRun(t *testing.T) {
 	t.Parallel()
 	issue := newTicket(t, oneChange(""))
 	// Both jobs have seen an empty shelf before either may push to it.
-	must(t, os.WriteFile(issue.bare+"/hooks/pre-receive", fmt.Appendf(nil,
-		"#!/bin/sh\necho >>%s/pushes\nuntil [ $(wc -l <%[1]s/pushes) -ge 2 ]; do sleep 0.05; done\n", issue.u.out), 0o755))
+	issue.beforePush(`echo >>$OUT/pushes; until [ $(wc -l <$OUT/pushes) -ge 2 ]; do sleep 0.05; done`)
 	var jobs sync.WaitGroup
 	var results [2]jobResult
 	for i := range results {
@@ -136,6 +135,23 @@ func TestIssueWorkflowGoesOnAfterItsRunnerIsLost(t *testing.T) {
 			issue.pullRequests(0)
 			contains(t, issue.comment(0, forgetest.Writer, "/conductor resume").summary, "is done")
 			issue.only()
+		})
+	}
+}
+
+func TestIssueWorkflowOpensOnePullRequestThoughItsRunnerIsLostJustAfter(t *testing.T) {
+	t.Parallel()
+	for _, setting := range []string{"squash = false", "squash = true"} {
+		t.Run(setting, func(t *testing.T) {
+			t.Parallel()
+			issue := newTicket(t, oneChange(""), setting)
+			// The runner goes at its first save after it has pushed a branch.
+			issue.beforePush(`if [ ! -e $OUT/lost ] && [ -n "$(git for-each-ref refs/heads/conductor)" ]; then touch $OUT/lost; kill -KILL $(cat $OUT/step.pid); exit 1; fi`)
+			issue.label(-1, forgetest.Writer)
+			first := issue.only()
+			contains(t, issue.comment(0, forgetest.Writer, "/conductor resume").summary, "is done", first.URL)
+			issue.only()
+			same(t, "the writer's calls", strings.Count(issue.u.calls(), "step.write"), 1)
 		})
 	}
 }

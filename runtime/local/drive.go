@@ -28,6 +28,9 @@ func (s *Session) Drive(ctx context.Context, parallelism int, observer Observer)
 	if err := s.commit(ctx); err != nil {
 		return err
 	}
+	if err := s.checkpoint(ctx); err != nil {
+		return err
+	}
 	if err := s.home.pool.Unpark(); err != nil {
 		return err
 	}
@@ -164,6 +167,11 @@ func (d *driver) advance(ctx context.Context) error {
 	deferred := d.canDeferSync(jobs)
 	if err := d.store(deferred); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(jobs, func(job machine.Job) bool { return job.Work == machine.Deliver && job.Delivery.Proposal != nil }) {
+		if err := d.checkpoint(ctx); err != nil {
+			return err
+		}
 	}
 	for _, job := range jobs {
 		d.running++

@@ -40,6 +40,9 @@ type Engine struct {
 	Checkout string
 	// Person, if set, is whom decisions are recorded under, in place of git's identity.
 	Person string
+	// Checkpoint, if set, keeps an export of the run off a machine that may vanish. It is
+	// called before a run is driven, and before each push, which its failure prevents.
+	Checkpoint func(ctx context.Context, archive []byte) error
 }
 
 // Relocated returns a run's place, moved to the user's checkout if the one that it

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,12 @@ func (s *Session) Export(ctx context.Context, w io.Writer) error {
 			return err
 		}
 	}
+	return s.archive(ctx, w)
+}
+
+// archive writes the run as the journal has it, even while jobs are under way.
+func (s *Session) archive(ctx context.Context, w io.Writer) error {
+	state := s.State()
 	manifest := evidence.Manifest{PolicyHash: evidence.PolicyHash(state.Plan.Sources), Refs: map[string]map[string]string{}}
 	for _, d := range s.depots {
 		refs, err := d.repo.Refs(ctx, git.RunRefs(state.ID)+"work/") // saved work may have been refused for holding a secret
@@ -49,6 +56,19 @@ func (s *Session) Export(ctx context.Context, w io.Writer) error {
 	})
 }
 
+// checkpoint hands the stored run to the engine's Checkpoint, if it has one.
+func (s *Session) checkpoint(ctx context.Context) error {
+	if s.engine.Checkpoint == nil {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx) // half a save would leave its outcome unknown
+	var archive bytes.Buffer
+	if err := s.archive(ctx, &archive); err != nil {
+		return err
+	}
+	return s.engine.Checkpoint(ctx, archive.Bytes())
+}
+
 // Import makes an exported run one of this project's. Nothing of it is run.
 func (e *Engine) Import(ctx context.Context, archive *evidence.Archive, place machine.Place) (*Session, error) {
 	state := archive.State
@@ -64,8 +84,9 @@ func (e *Engine) Import(ctx context.Context, archive *evidence.Archive, place ma
 		err = session.receive(ctx, archive)
 	}
 	if err == nil {
-		moved := machine.Event{Type: machine.Moved, Time: time.Now().UTC(), By: session.home.repo.Person(ctx), Place: &place}
-		session.run, err = hold.Begin(append(archive.Events, moved)...)
+		now := time.Now().UTC()
+		moved := machine.Event{Type: machine.Moved, Time: now, By: session.home.repo.Person(ctx), Place: &place}
+		session.run, err = hold.Begin(slices.Concat(archive.Events, state.Unfinished(now), []machine.Event{moved})...)
 	}
 	if err != nil {
 		return nil, errors.Join(err, hold.Delete(), hold.Release())

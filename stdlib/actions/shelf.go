@@ -102,6 +102,15 @@ func (s *Shelf) Take(ctx context.Context) (err error) {
 
 // Save gives up the claim. With no archive, the shelf keeps what it had.
 func (s *Shelf) Save(ctx context.Context, archive []byte) error {
+	return s.put(ctx, archive, savedSubject)
+}
+
+// Checkpoint saves the run, and keeps the claim.
+func (s *Shelf) Checkpoint(ctx context.Context, archive []byte) error {
+	return s.put(ctx, archive, takenSubject)
+}
+
+func (s *Shelf) put(ctx context.Context, archive []byte, subject string) error {
 	if archive != nil {
 		blob, err := s.write(ctx, s.seal.Seal(nil, nil, archive, nil), "hash-object", "-w", "--stdin")
 		if err == nil {
@@ -111,7 +120,7 @@ func (s *Shelf) Save(ctx context.Context, archive []byte) error {
 			return err
 		}
 	}
-	return s.push(ctx, savedSubject)
+	return s.push(ctx, subject)
 }
 
 func (s *Shelf) write(ctx context.Context, content []byte, args ...string) (id string, err error) {

@@ -37,6 +37,8 @@ type app struct {
 	json, noColour       bool
 	// person is whom a job of CI acts for.
 	person string
+	// checkpoint is where a job of CI keeps its run meanwhile.
+	checkpoint func(ctx context.Context, archive []byte) error
 
 	variables variables
 	compiler  project.Compiler

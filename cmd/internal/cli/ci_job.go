@@ -58,6 +58,7 @@ func (j *job) run(ctx context.Context, people []string) (err error) {
 	} else if err != nil {
 		return err
 	}
+	j.checkpoint = j.shelf.Checkpoint
 	err = work(ctx)
 	if saveErr := j.save(context.WithoutCancel(ctx)); saveErr != nil {
 		j.id = "" // its stamps would be of no use
