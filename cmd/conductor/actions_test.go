@@ -156,6 +156,18 @@ func TestIssueWorkflowOpensOnePullRequestThoughItsRunnerIsLostJustAfter(t *testi
 	}
 }
 
+func TestIssueWorkflowNeverStartsFromTheTextThatACommentCameWith(t *testing.T) {
+	t.Parallel()
+	issue := newTicket(t, oneChange(""))
+	// The runner goes once it has claimed the issue, and before it has saved a run.
+	issue.beforePush(`if [ ! -e $OUT/lost ] && [ -n "$(git for-each-ref refs/conductor-ci)" ]; then touch $OUT/lost; kill -KILL $(cat $OUT/step.pid); exit 1; fi`)
+	issue.label(-1, forgetest.Writer)
+	issue.body = "What a stranger has made of it since"
+	contains(t, issue.comment(0, forgetest.Writer, "/conductor resume").summary, "give it the label afresh")
+	same(t, "calls", issue.u.calls(), "")
+	contains(t, issue.label(0, forgetest.Writer).summary, "is done")
+}
+
 func TestIssueWorkflowRefusesUnconfinedAgents(t *testing.T) {
 	t.Parallel()
 	files := oneChange("")

@@ -134,13 +134,17 @@ func (j *job) choose() (work func(context.Context) error, err error) {
 	case j.shelf.Taken && verb == actions.Start:
 		j.remark = "Nothing was started, since " + taken
 		return nil, nil
-	case j.shelf.Taken && verb != actions.Resume:
+	case j.shelf.Taken && verb != actions.Resume && verb != actions.Cancel:
 		return nil, errors.New(taken)
 	case verb == actions.Start && j.restored != nil:
 		j.remark = "This issue has a run already, so no other was started."
 		return nil, nil
-	case verb == actions.Start, verb == actions.Resume && j.restored == nil && j.shelf.Taken:
+	case verb == actions.Start:
 		return j.begin, nil
+	case j.restored == nil && j.shelf.Taken:
+		// A comment's event has the issue as it is now, which nobody has labelled.
+		j.remark = "The last job ended before its run began. Read the issue, and give it the label afresh to start one."
+		return func(context.Context) error { return nil }, nil // saving frees the issue
 	case j.restored == nil:
 		return nil, errors.New("this issue has no run, or only a cancelled one; give it the label afresh to start one")
 	}
