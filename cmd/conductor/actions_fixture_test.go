@@ -84,6 +84,8 @@ type ticket struct {
 	*hosted
 	number         int
 	url, body, key string
+	// rerunBy, if set, is who has started the next jobs again.
+	rerunBy forgetest.Role
 }
 
 const ciKey = "a-made-up-key-that-seals-the-runs-of-these-tests"
@@ -106,7 +108,7 @@ func (i *ticket) send(event, action string, sender forgetest.Role, comment strin
 	must(i.u, os.WriteFile(path, []byte(payload), 0o644))
 	return i.u.runJob("issue.yml", i.bare, "main",
 		map[string]string{"github.token": tokenOf("github"), "secrets.CONDUCTOR_CI_KEY": i.key, "secrets.ANTHROPIC_API_KEY": ""},
-		"GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+path)
+		"GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+path, "GITHUB_TRIGGERING_ACTOR="+string(cmp.Or(i.rerunBy, sender)))
 }
 
 // beforePush has the remote run a script before it takes each push.

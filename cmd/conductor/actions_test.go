@@ -51,6 +51,9 @@ func TestIssueWorkflowPausesUntilANamedPersonApproves(t *testing.T) {
 	saved, approval := issue.git("rev-parse", shelf), started.offered(t, "approve")
 	contains(t, issue.label(0, forgetest.Writer).summary, "has a run already", approval)
 	issue.comment(2, forgetest.Stranger, approval)
+	rerun := *issue
+	rerun.rerunBy = forgetest.Stranger
+	contains(t, rerun.comment(2, forgetest.Writer, "/conductor cancel").summary, `"stranger" is not one of them`)
 	issue.send("issue_comment", "edited", forgetest.Writer, approval).exits(t, 1)
 	contains(t, issue.comment(1, forgetest.Writer, "/conductor approve").summary, "nothing was decided")
 	same(t, "the shelf", issue.git("rev-parse", shelf), saved)

@@ -13,7 +13,7 @@ permissions: {}
 
 jobs:
   run:
-    # This only spares a runner. PEOPLE, below, is what conductor obeys.
+    # This picks the label. Its logins only spare a runner: PEOPLE, below, is what conductor obeys.
     if: >-
       contains(fromJSON('["YOUR LOGIN"]'), github.event.sender.login) &&
       !github.event.issue.pull_request &&

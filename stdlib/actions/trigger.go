@@ -3,6 +3,7 @@
 package actions
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -58,8 +59,11 @@ func ReadTrigger(logins []string) (*Trigger, error) {
 		return nil, fmt.Errorf("read the job's event: %w", err)
 	}
 	login, issue := event.Sender.Login, event.Issue
-	if login == "" || !slices.ContainsFunc(logins, func(named string) bool { return strings.EqualFold(strings.TrimSpace(named), login) }) {
-		return nil, fmt.Errorf("%w, and %q is not one of them", ErrNotNamed, login)
+	// Anyone who can push can re-run a job, which keeps its event and so its sender.
+	for _, actor := range []string{login, cmp.Or(os.Getenv("GITHUB_TRIGGERING_ACTOR"), login)} {
+		if actor == "" || !slices.ContainsFunc(logins, func(named string) bool { return strings.EqualFold(strings.TrimSpace(named), actor) }) {
+			return nil, fmt.Errorf("%w, and %q is not one of them", ErrNotNamed, actor)
+		}
 	}
 	trigger := &Trigger{Number: issue.Number, RepositoryID: event.Repository.ID, Person: login + " on GitHub", Issue: runtime.Issue{
 		Key: fmt.Sprintf("%s#%d", event.Repository.Name, issue.Number), URL: issue.URL, Title: issue.Title, Body: issue.Body,
