@@ -72,7 +72,7 @@ func (u *user) runJob(file, remote, branch string, contexts map[string]string, e
 			lacks(u, value, "${{")
 			shell.env = append(shell.env, name+"="+value)
 		}
-		ran := shell.try("bash", "-e", "-c", "echo $$ >$OUT/step.pid\n"+step.Run)
+		ran := shell.try("bash", "-e", "-c", "echo $$ >$OUT/step.pid\n"+strings.Replace(step.Run, "conductor ci", "conductor ci $FLAGS", 1))
 		result.codes[step.Name], result.log, failed = ran.code, result.log+ran.stderr+ran.stdout, failed || ran.code != 0
 	}
 	result.summary = readFile(u, root+"/summary")
@@ -84,6 +84,8 @@ type ticket struct {
 	*hosted
 	number         int
 	url, body, key string
+	// flags are added to the workflow's own.
+	flags string
 	// rerunBy, if set, is who has started the next jobs again.
 	rerunBy forgetest.Role
 }
@@ -108,7 +110,7 @@ func (i *ticket) send(event, action string, sender forgetest.Role, comment strin
 	must(i.u, os.WriteFile(path, []byte(payload), 0o644))
 	return i.u.runJob("issue.yml", i.bare, "main",
 		map[string]string{"github.token": tokenOf("github"), "secrets.CONDUCTOR_CI_KEY": i.key, "secrets.ANTHROPIC_API_KEY": ""},
-		"GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+path, "GITHUB_TRIGGERING_ACTOR="+string(cmp.Or(i.rerunBy, sender)))
+		"FLAGS="+i.flags, "GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+path, "GITHUB_TRIGGERING_ACTOR="+string(cmp.Or(i.rerunBy, sender)))
 }
 
 // beforePush has the remote run a script before it takes each push.

@@ -171,6 +171,25 @@ func TestIssueWorkflowNeverStartsFromTheTextThatACommentCameWith(t *testing.T) {
 	contains(t, issue.label(0, forgetest.Writer).summary, "is done")
 }
 
+func TestIssueWorkflowSavesAndStopsWhenItsTimeIsUp(t *testing.T) {
+	t.Parallel()
+	issue := newTicket(t, oneChange(pause))
+	// A slow machine may not have begun the run by then, and is given longer.
+	for seconds := 2; ; seconds *= 2 {
+		issue.flags = fmt.Sprintf("--stop-after %ds", seconds)
+		stopped := issue.label(130, forgetest.Writer)
+		if _, err := os.Stat(issue.u.out + "/paused"); err == nil {
+			contains(t, stopped.summary, "is interrupted", "time was up after", "/conductor resume")
+			break
+		}
+		issue.git("update-ref", "-d", fmt.Sprint("refs/conductor-ci/issue-", issue.number))
+	}
+	issue.flags = ""
+	writeFiles(t, issue.u.out, map[string]string{"go": ""})
+	contains(t, issue.comment(0, forgetest.Writer, "/conductor resume").summary, "is done")
+	issue.only()
+}
+
 func TestIssueWorkflowRefusesUnconfinedAgents(t *testing.T) {
 	t.Parallel()
 	files := oneChange("")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,9 +35,11 @@ func (a *app) ciCommand() *cobra.Command {
 			out, asJSON := a.out, a.json
 			a.out, a.json = a.log, false
 			timer := time.AfterFunc(stopAfter, a.signals.cancel)
-			defer timer.Stop()
 			j := &job{app: a, start: &start}
 			err := j.run(cmd.Context(), people)
+			if !timer.Stop() {
+				j.remark = fmt.Sprintf("The job's time was up after %s, as --stop-after says.", stopAfter)
+			}
 			if a.out, a.json = out, asJSON; a.exitCode == exitNeedsPerson {
 				a.exitCode = exitDone // it is no failure of the job
 			}
@@ -46,7 +49,7 @@ func (a *app) ciCommand() *cobra.Command {
 			if err != nil && asJSON {
 				return err
 			} else if err != nil {
-				j.remark = err.Error()
+				j.remark = strings.TrimSpace(j.remark + "\n" + err.Error())
 			}
 			return errors.Join(err, j.summarise(context.WithoutCancel(cmd.Context())))
 		},
