@@ -110,7 +110,7 @@ func (i *ticket) send(event, action string, sender forgetest.Role, comment strin
 	must(i.u, os.WriteFile(path, []byte(payload), 0o644))
 	return i.u.runJob("issue.yml", i.bare, "main",
 		map[string]string{"github.token": tokenOf("github"), "secrets.CONDUCTOR_CI_KEY": i.key, "secrets.ANTHROPIC_API_KEY": ""},
-		"FLAGS="+i.flags, "GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+path, "GITHUB_TRIGGERING_ACTOR="+string(cmp.Or(i.rerunBy, sender)))
+		"GITHUB_SERVER_URL=https://github.example", "GITHUB_RUN_ID=42", "FLAGS="+i.flags, "GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+path, "GITHUB_TRIGGERING_ACTOR="+string(cmp.Or(i.rerunBy, sender)))
 }
 
 // beforePush has the remote run a script before it takes each push.

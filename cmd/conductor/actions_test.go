@@ -37,6 +37,10 @@ func TestIssueWorkflowPausesUntilANamedPersonApproves(t *testing.T) {
 
 	started := issue.label(0, forgetest.Writer)
 	contains(t, started.summary, "is waiting", "`approval.design` needs you", "+++ b/work.txt", "It reads well")
+	told := issue.IssueComments(issue.number)
+	same(t, "comments, of which a stranger draws none", len(told), 1)
+	contains(t, told[0].Body, "`approval.design` needs you", started.offered(t, "approve"), "(https://github.example/acme/app/actions/runs/42)")
+	lacks(t, told[0].Body, "+++ b/work.txt")
 	same(t, "the log stops commands first", strings.HasPrefix(started.log, "::stop-commands::"), true)
 	prompt := readFile(t, u.out+"/step.write.1")
 	contains(t, prompt, "$(touch $OUT/ran)")
@@ -66,6 +70,9 @@ func TestIssueWorkflowPausesUntilANamedPersonApproves(t *testing.T) {
 	done := issue.comment(0, forgetest.Writer, second.offered(t, "approve"))
 	pull := issue.only()
 	contains(t, done.summary, "is done", pull.URL)
+	told = issue.IssueComments(issue.number)
+	contains(t, told[len(told)-2].Body, "nothing was decided", second.offered(t, "approve"))
+	contains(t, told[len(told)-1].Body, "is done", pull.URL)
 	contains(t, pull.Body, "approved by reader on GitHub", "approved by writer on GitHub", "Closes "+issue.url)
 
 	issue.git("branch", "-D", pull.Head)
@@ -188,6 +195,20 @@ func TestIssueWorkflowSavesAndStopsWhenItsTimeIsUp(t *testing.T) {
 	writeFiles(t, issue.u.out, map[string]string{"go": ""})
 	contains(t, issue.comment(0, forgetest.Writer, "/conductor resume").summary, "is done")
 	issue.only()
+}
+
+func TestIssueWorkflowFailsButKeepsItsRunIfItsCommentIsVetoed(t *testing.T) {
+	t.Parallel()
+	files := approvedChange("", "ship")
+	files["quiet.conductor.hcl"] = `hook "quiet" {
+  on      = ["outbound"]
+  command = "! grep -q 'needs you'"
+}`
+	issue := newTicket(t, files)
+	paused := issue.label(1, forgetest.Writer)
+	contains(t, paused.log, "the issue got no comment", "quiet")
+	same(t, "comments", len(issue.IssueComments(issue.number)), 0)
+	contains(t, issue.comment(0, forgetest.Writer, paused.offered(t, "approve")).summary, "is done")
 }
 
 func TestIssueWorkflowRefusesUnconfinedAgents(t *testing.T) {

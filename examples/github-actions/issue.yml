@@ -23,6 +23,7 @@ jobs:
     concurrency: conductor-issue-${{ github.event.issue.number }}
     permissions:
       contents: write # the branch, and the ref that keeps the run
+      issues: write # the comment that says how the run stands
       pull-requests: write
     steps:
       - uses: actions/checkout@v6

@@ -22,7 +22,34 @@ type Summary struct {
 // Markdown fits the page into the 1 MiB that GitHub shows.
 func (s Summary) Markdown() string {
 	const mostBytes, mostPerText = 1_000_000, 200_000
-	var m markdown
+	m := s.news(mostPerText)
+	if s.State == nil {
+		return m.String()
+	}
+	var own *machine.Line
+	for line := range s.State.Lines() {
+		if own = cmp.Or(own, line); line.Item != nil {
+			m.paragraphf("# %s", text(TitleOf(s.State, line)))
+		}
+		m.gates(line)
+		m.findings(line.Nodes)
+	}
+	m.footer(s.State, own)
+	return cut(m.String(), mostBytes)
+}
+
+// Comment is the page for the issue. It leaves the diffs and findings to the job's own, at jobURL.
+func (s Summary) Comment(jobURL string) string {
+	const mostPerText = 4000
+	s.Changes = nil
+	m := s.news(mostPerText)
+	m.paragraphf("[The job's summary](%s) has the rest. Read it before you decide.", inURL.Replace(jobURL))
+	return m.String()
+}
+
+// news says how the run stands, what it waits for, and how to reply.
+func (s Summary) news(mostPerText int) *markdown {
+	m := &markdown{}
 	quote := func(words string) {
 		if words == "" {
 			return
@@ -40,7 +67,7 @@ func (s Summary) Markdown() string {
 	if s.State == nil {
 		m.paragraphf("# No run was started or changed")
 		quote(s.Remark)
-		return m.String()
+		return m
 	}
 	run := Build(s.State, "", false)
 	m.paragraphf("# Run %s is %s\n\n%s", run.RunID, run.Status, text(run.Title))
@@ -59,16 +86,7 @@ func (s Summary) Markdown() string {
 		offer(wait.Node)
 		quote(s.Changes[wait.Node])
 	}
-	var own *machine.Line
-	for line := range s.State.Lines() {
-		if own = cmp.Or(own, line); line.Item != nil {
-			m.paragraphf("# %s", text(TitleOf(s.State, line)))
-		}
-		m.gates(line)
-		m.findings(line.Nodes)
-	}
-	m.footer(s.State, own)
-	return cut(m.String(), mostBytes)
+	return m
 }
 
 func cut(words string, most int) string {

@@ -74,7 +74,7 @@ func (o Order) Arguments(state *machine.State) ([]string, error) {
 			return []string{wait.Node, "--note=" + o.rest}, nil
 		}
 	}
-	return nil, fmt.Errorf("nothing was decided, since run %s is at no pause with the stamp %q; copy the comment from its latest summary", state.ID, o.stamp)
+	return nil, fmt.Errorf("nothing was decided, since run %s is at no pause with the stamp %q; copy the reply from the latest comment or summary", state.ID, o.stamp)
 }
 
 // Replies lists the comments that would move a run on, by the node that waits for

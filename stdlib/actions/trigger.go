@@ -22,6 +22,8 @@ type Trigger struct {
 	// RepositoryID outlasts a change of name.
 	RepositoryID int64
 	Person       string
+	// JobURL is the page with the job's summary.
+	JobURL string
 	Order
 }
 
@@ -68,6 +70,7 @@ func ReadTrigger(logins []string) (*Trigger, error) {
 	trigger := &Trigger{Number: issue.Number, RepositoryID: event.Repository.ID, Person: login + " on GitHub", Issue: runtime.Issue{
 		Key: fmt.Sprintf("%s#%d", event.Repository.Name, issue.Number), URL: issue.URL, Title: issue.Title, Body: issue.Body,
 	}}
+	trigger.JobURL = fmt.Sprintf("%s/%s/actions/runs/%s", os.Getenv("GITHUB_SERVER_URL"), event.Repository.Name, os.Getenv("GITHUB_RUN_ID"))
 	switch kind := os.Getenv("GITHUB_EVENT_NAME") + " " + event.Action; {
 	case issue.PullRequest != nil:
 		err = errors.New("a run is steered from its issue, and this is a pull request")

@@ -13,9 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/view"
+	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/hook"
 	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/runtime/secret"
 	"github.com/conductor/conductor/stdlib/actions"
+	"github.com/conductor/conductor/stdlib/forge"
+	"github.com/conductor/conductor/stdlib/forge/github"
 )
 
 func (a *app) ciCommand() *cobra.Command {
@@ -46,12 +50,10 @@ func (a *app) ciCommand() *cobra.Command {
 			if errors.Is(err, actions.ErrNotNamed) {
 				a.exitCode = exitCheckFailed
 			}
-			if err != nil && asJSON {
-				return err
-			} else if err != nil {
+			if err != nil {
 				j.remark = strings.TrimSpace(j.remark + "\n" + err.Error())
 			}
-			return errors.Join(err, j.summarise(context.WithoutCancel(cmd.Context())))
+			return errors.Join(err, j.summarise(context.WithoutCancel(cmd.Context()), err != nil))
 		},
 	}
 	command.Flags().StringSliceVar(&people, "people", nil, "obey only these `LOGINS`, with commas between them")
@@ -71,7 +73,7 @@ func (a *app) muffleRunner() (err error) {
 	return err
 }
 
-func (j *job) summarise(ctx context.Context) error {
+func (j *job) summarise(ctx context.Context, failed bool) error {
 	summary, secrets := report.Summary{Remark: j.remark, Changes: map[string]string{}}, secret.New(os.Environ())
 	var status *report.Status
 	if j.id != "" {
@@ -89,8 +91,35 @@ func (j *job) summarise(ctx context.Context) error {
 		}
 	}
 	summary.Remark = secrets.String(summary.Remark)
-	return show(j.app, view.Job{FormatVersion: report.FormatVersion, Remark: summary.Remark, Replies: summary.Replies, Run: status},
+	if failed && j.json { // the error is the one document
+		return j.tellIssue(ctx, summary)
+	}
+	err := show(j.app, view.Job{FormatVersion: report.FormatVersion, Remark: summary.Remark, Replies: summary.Replies, Run: status},
 		func() { j.out.Textf("%s", summary.Markdown()) })
+	return errors.Join(err, j.out.Flush(), j.tellIssue(ctx, summary))
+}
+
+// tellIssue answers on the issue, since GitHub tells nobody of a job that succeeds.
+func (j *job) tellIssue(ctx context.Context, summary report.Summary) error {
+	if j.destination == nil {
+		return nil
+	}
+	notice := report.Notice{FormatVersion: report.FormatVersion}
+	if summary.State != nil {
+		notice = report.NoticeOf(summary.State, "")
+	}
+	notice.Text = j.secrets.String(summary.Comment(j.trigger.JobURL))
+	hooks := hook.Runner{Hooks: j.current.Plan.Hooks, RunID: j.id, Dir: j.current.Dir, Secrets: j.secrets, Log: j.w.Log}
+	client, err := forge.Open(*j.destination)
+	if hub, ok := client.(*github.Client); ok {
+		if err = hooks.Ask(ctx, hook.Event{Event: compiler.OnOutbound, Notification: &hook.Notification{Notifier: "issue", Notice: notice}}); err == nil {
+			err = hub.Comment(ctx, j.trigger.Number, notice.Text)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the issue got no comment about this job: %s", j.secrets.String(err.Error()))
+	}
+	return nil
 }
 
 // changeAt returns the work that a person is asked about, which is on no branch that they can see.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/evidence"
 	"github.com/conductor/conductor/runtime/local"
@@ -31,6 +32,8 @@ type job struct {
 	current *project.Policy
 	shelf   *actions.Shelf
 	secrets *secret.Redactor
+	// destination is set once the job may speak on the issue.
+	destination *runtime.Destination
 	// id names the run once it is here, and restored is how it stood when it came.
 	id       string
 	restored *machine.State
@@ -86,7 +89,7 @@ func (j *job) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	j.secrets = local.Secrets(place, j.current.Plan.Repos)
+	j.secrets, j.destination = local.Secrets(place, j.current.Plan.Repos), route.Destination
 	remote, err := j.w.Remote(ctx, *route.Destination, repos[0], j.current.Plan.Repo)
 	if err == nil {
 		j.shelf, err = actions.OpenShelf(ctx, remote, j.trigger)

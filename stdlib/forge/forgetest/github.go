@@ -22,7 +22,7 @@ func (s *Server) routeGitHub() {
 	route("POST", "/issues/{number}/labels", onPull(hubAddLabels))
 	route("DELETE", "/issues/{number}/labels/{name}", onPull(hubRemoveLabel))
 	route("GET", "/issues/{number}/comments", onPull(hubListComments))
-	route("POST", "/issues/{number}/comments", onPull(hubAddComment))
+	route("POST", "/issues/{number}/comments", hubAddComment)
 	route("PATCH", "/issues/comments/{id}", hubEditComment)
 	route("GET", "/pulls/{number}/reviews", onPull(hubListReviews))
 	route("GET", "/pulls/{number}/comments", onPull(hubListInline))

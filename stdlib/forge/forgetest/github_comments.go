@@ -73,8 +73,14 @@ func hubListInline(c call, pull *PullRequest) {
 	send(c.w, http.StatusOK, page(c, views))
 }
 
-func hubAddComment(c call, pull *PullRequest) {
-	if input, ok := receive[struct{ Body string }](c.w, c.r); ok && c.hubFits("", input.Body) {
+func hubAddComment(c call) {
+	pull := c.project.pull(c.integer("number"))
+	if found := c.project.issue(c.integer("number")); found != nil && !found.deleted {
+		pull = &found.thread
+	}
+	if pull == nil {
+		c.notFound()
+	} else if input, ok := receive[struct{ Body string }](c.w, c.r); ok && c.hubFits("", input.Body) {
 		c.server.created = NewComment
 		send(c.w, http.StatusCreated, c.hubComment(c.project.addComment(pull, Comment{Author: Self, Body: input.Body})))
 	}

@@ -89,6 +89,8 @@ type issue struct {
 	deleted     bool
 	movedTo     *Project
 	movedAs     int
+	// thread has only the comments, which GitHub keeps as it does a pull request's.
+	thread PullRequest
 }
 
 func (p *PullRequest) comment(id int64) *Comment {

@@ -71,6 +71,12 @@ func (p *Project) addIssue(title, body string) int {
 	return p.lastNumber
 }
 
+// IssueComments returns copies, oldest first.
+func (p *Project) IssueComments(number int) []Comment {
+	defer p.server.lock()()
+	return slices.Clone(p.issue(number).thread.Comments)
+}
+
 // DeleteIssue deletes an issue.
 func (p *Project) DeleteIssue(number int) { defer p.server.lock()(); p.issue(number).deleted = true }
 

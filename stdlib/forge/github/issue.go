@@ -17,6 +17,16 @@ type issue struct {
 	PullRequest *struct{} `json:"pull_request"`
 }
 
+// Comment adds a comment to an issue. In its Markdown, others' words are already quoted.
+func (c *Client) Comment(ctx context.Context, number int, markdown string) error {
+	repo, err := c.repository(ctx)
+	if err == nil {
+		on := thread{c, repo, number}
+		err = on.Add(ctx, on.Fit(markdown))
+	}
+	return c.advise(err, "write access to issues")
+}
+
 // Issue reads an issue. It refuses a pull request, an issue with no description,
 // and one that has moved, so that each issue is known by one URL.
 func (c *Client) Issue(ctx context.Context, number int) (runtime.Issue, error) {
