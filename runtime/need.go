@@ -32,6 +32,8 @@ type Need struct {
 	// Waiver is the line of policy that lets the check go on without, and Waived says that it would.
 	Waiver string `json:"-"`
 	Waived bool   `json:"-"`
+	// Block settles the need, as it stands, in the survey block of Repo. It may be empty.
+	Block, Repo string `json:"-"`
 
 	// Uses is filled in by Needs.
 	Uses []Use `json:"uses,omitempty"`
@@ -113,7 +115,7 @@ func (l *needLister) add(ctx context.Context, builtin *compiler.Builtin, repos [
 		}
 		for _, need := range needs {
 			at := slices.IndexFunc(l.needs, func(known Need) bool { return known.Name == need.Name })
-			if at < 0 {
+			if need.Repo = repo.Name; at < 0 {
 				at, l.needs = len(l.needs), append(l.needs, need)
 			}
 			own := use

@@ -20,9 +20,9 @@ import (
 // Completeness returns the domains of `conductor check`, in the order of its report.
 func Completeness() []survey.Domain {
 	return []survey.Domain{
-		dependencies.Domain, deadcode.Domain, configuration.Domain, links.Domain, links.Assets,
+		build.Following(dependencies.Domain), build.Following(deadcode.Domain), configuration.Domain, build.Following(links.Domain), build.Following(links.Assets),
 
-		build.Domain(), check.Tests(), web.Routes(), web.API(), web.UI(), containers.Domain(), check.BRD(),
+		build.Domain(), check.Tests(), web.Routes(), web.API(), web.UI(), build.Following(containers.Domain()), check.BRD(),
 	}
 }
 

@@ -52,7 +52,7 @@ func (w *Worker) checks(ctx context.Context, job machine.Job, result *machine.Re
 // set-up runs again, since it may be what generates such files.
 func (w *Worker) removeStrays(ctx context.Context, job machine.Job, tree *workspace.Tree, result *machine.Result) error {
 	folder := w.asideDir(job)
-	strays, err := tree.RemoveStrays(ctx, folder)
+	strays, err := tree.RemoveStrays(ctx, job.Base.Commit, job.Start.Commit, folder)
 	if err == nil && len(strays) > 0 {
 		err = tree.SetUpAgain(ctx, w.recipe(job))
 	}

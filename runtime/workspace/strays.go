@@ -21,6 +21,8 @@ import (
 var (
 	sourceExtensions = strings.Fields(`.go .py .js .jsx .mjs .cjs .ts .tsx .vue .svelte .rs .java .kt .scala .rb .php .cs .swift
 		.c .h .cc .cpp .hpp .ex .exs .sh .sql .proto`)
+	// pageExtensions are what code and pages refer to. Tools write these too, as reports.
+	pageExtensions = strings.Fields(`.md .mdx .markdown .html .htm .astro .css .scss .less .json .png .jpg .jpeg .gif .webp .avif .ico .svg .woff .woff2 .ttf .pdf`)
 	// byProducts are the folders in which tools, and not agents, write code.
 	byProducts = strings.Fields(`node_modules vendor dist build target out coverage htmlcov __pycache__ site-packages venv`)
 )
@@ -44,8 +46,9 @@ func (t *Tree) NoteAgent(since time.Time) error {
 	return os.WriteFile(t.file(visitsFile), data, 0o600)
 }
 
-// RemoveStrays moves them out of the worktree, into the folder to, and lists them.
-func (t *Tree) RemoveStrays(ctx context.Context, to string) (strays []string, err error) {
+// RemoveStrays moves them out of the worktree, into the folder to, and lists them. If a
+// .gitignore has changed between the commits, pages and what they load count as code.
+func (t *Tree) RemoveStrays(ctx context.Context, base, head, to string) (strays []string, err error) {
 	var visits []visit
 	if found, err := readJSON(t.file(visitsFile), &visits); !found {
 		return nil, err
@@ -53,6 +56,14 @@ func (t *Tree) RemoveStrays(ctx context.Context, to string) (strays []string, er
 	ignored, err := t.Git(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
 	if err != nil {
 		return nil, err
+	}
+	extensions := sourceExtensions
+	if ignored != "" && base != "" {
+		if edited, err := t.Git(ctx, "diff-tree", "-r", "--name-only", base, head, "--", ":(glob)**/.gitignore"); err != nil {
+			return nil, err
+		} else if edited != "" {
+			extensions = slices.Concat(sourceExtensions, pageExtensions)
+		}
 	}
 	root, err := os.OpenRoot(t.Dir)
 	if err != nil {
@@ -65,7 +76,7 @@ func (t *Tree) RemoveStrays(ctx context.Context, to string) (strays []string, er
 			case err != nil: // it has just been moved, or cannot be read by a check either
 			case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(byProducts, entry.Name())):
 				return fs.SkipDir
-			case isStray(entry, visits) && !slices.Contains(t.Copies, name) && !slices.Contains(strays, name):
+			case isStray(entry, extensions, visits) && !slices.Contains(t.Copies, name) && !slices.Contains(strays, name):
 				strays = append(strays, name)
 			}
 			return nil //nolint:nilerr // see the first case
@@ -79,8 +90,8 @@ func (t *Tree) RemoveStrays(ctx context.Context, to string) (strays []string, er
 	return strays, nil
 }
 
-func isStray(entry fs.DirEntry, visits []visit) bool {
-	if !entry.Type().IsRegular() || !slices.Contains(sourceExtensions, path.Ext(entry.Name())) {
+func isStray(entry fs.DirEntry, extensions []string, visits []visit) bool {
+	if !entry.Type().IsRegular() || !slices.Contains(extensions, path.Ext(entry.Name())) {
 		return false
 	}
 	info, err := entry.Info()

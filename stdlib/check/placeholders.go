@@ -58,7 +58,15 @@ func addedPlaceholders(ctx context.Context, request runtime.CheckRequest, since 
 	}
 	for _, file := range files {
 		data, _ := readFile(request.Bench, file) // a link to nowhere, or a file too big to be written by hand
-		for _, stub := range stubs.Find(file, asText(data)) {
+		text := asText(data)
+		if stubs.IsGenerated(file, text) { // a change cannot excuse itself
+			if before, err := textAt(ctx, request.Bench, since, file); err != nil {
+				return nil, err
+			} else if stubs.IsGenerated(file, before) {
+				continue
+			}
+		}
+		for _, stub := range stubs.Find(file, text) {
 			found = append(found, placeholder{stub, file})
 		}
 	}

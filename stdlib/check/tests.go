@@ -21,7 +21,7 @@ import (
 // Tests returns the domain that runs a project's tests. They wait for the domains that
 // use the build, which a test command may remove or make again.
 func Tests() survey.Domain {
-	return survey.Domain{Name: "tests", After: []string{"routes", "api", "ui"}, Check: checkTests}
+	return survey.Domain{Name: "tests", After: []string{"dependencies", "assets", "routes", "api", "ui"}, Check: checkTests}
 }
 
 // testedPart is a part of a project with its commands.

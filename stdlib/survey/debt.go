@@ -57,6 +57,7 @@ func examineAt(ctx context.Context, request runtime.CheckRequest, commit string,
 		return Report{}, nil, err
 	}
 	defer p.Close()
+	p.base = baseOf(ctx, request, origins)
 	report := Examine(ctx, p, domains, nil)
 	identities := map[string][]identity{}
 	known := identifier{p: p, origins: origins, lines: map[string][]string{}}
@@ -138,13 +139,22 @@ func (k identifier) identify(finding runtime.Finding) identity {
 	return id
 }
 
+// source is the text of a line. If that opens a key, it runs to the key's end, since all
+// keys open alike.
 func (k identifier) source(path string, line int) string {
 	if _, read := k.lines[path]; !read {
 		data, _ := fs.ReadFile(k.p.FS, path)
-		k.lines[path] = strings.Split(string(data), "\n")
+		k.lines[path] = strings.Split(strings.ReplaceAll(string(data), "\x00", ""), "\n") // as much of UTF-16 as matters
 	}
-	if line > len(k.lines[path]) {
+	lines := k.lines[path]
+	if line > len(lines) {
 		return ""
 	}
-	return strings.Join(strings.Fields(k.lines[path][line-1]), "")
+	end := line
+	if first := lines[line-1]; strings.LastIndex(first, "-----BEGIN ") > strings.LastIndex(first, "-----END ") {
+		for closed := false; !closed && end < len(lines); end++ {
+			closed = strings.Contains(lines[end], "-----END ") || strings.Contains(lines[end], "-----BEGIN ")
+		}
+	}
+	return strings.Join(strings.Fields(strings.Join(lines[line-1:end], "")), "")
 }

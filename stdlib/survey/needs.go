@@ -37,6 +37,10 @@ func Needs(ctx context.Context, request runtime.NeedsRequest, domains []Domain) 
 }
 
 // CommandNeeds is what a domain needs for a project in a language that it does not know.
-func CommandNeeds(domain string) []runtime.Need {
-	return []runtime.Need{{Name: "a command for " + domain, Remedy: fmt.Sprintf(`in the repo block's survey block, domain %q { run = "COMMAND" }`, domain)}}
+// The setting is one that would do in the domain's block.
+func CommandNeeds(domain, setting string) []runtime.Need {
+	return []runtime.Need{{
+		Name: "a command for " + domain, Remedy: fmt.Sprintf(`in the repo block's survey block, domain %q { run = "COMMAND" }`, domain),
+		Block: fmt.Sprintf("domain %q { %s }", domain, setting),
+	}}
 }

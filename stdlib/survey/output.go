@@ -53,13 +53,24 @@ func isTraceback(output string) bool { return strings.Contains(output, "(most re
 
 // Diagnostics returns a blocking finding for each line of output that starts with a
 // place in the project, from the folder dir, and is no mere warning.
-func (p *Project) Diagnostics(dir, output string) (findings []runtime.Finding) {
-	for _, match := range placed().FindAllStringSubmatch(output, -1) {
-		text := strings.TrimSpace(match[4])
+func (p *Project) Diagnostics(dir, output string) []runtime.Finding {
+	return p.placedIn(dir, output, runtime.High, func(text string) (string, bool) {
 		kind := strings.ToLower(text)
-		if file, ok := p.Locate(dir, match[1]); ok && text != "" && !strings.HasPrefix(kind, "warning") && !strings.HasPrefix(kind, "note:") {
+		return text, text != "" && !strings.HasPrefix(kind, "warning") && !strings.HasPrefix(kind, "note:")
+	})
+}
+
+// Warnings returns, as advice, the warnings that Diagnostics leaves out.
+func (p *Project) Warnings(dir, output string) []runtime.Finding {
+	return p.placedIn(dir, output, runtime.Medium, func(text string) (string, bool) { return strings.CutPrefix(text, "warning: ") })
+}
+
+func (p *Project) placedIn(dir, output string, severity runtime.Severity, message func(string) (string, bool)) (findings []runtime.Finding) {
+	for _, match := range placed().FindAllStringSubmatch(output, -1) {
+		text, wanted := message(strings.TrimSpace(match[4]))
+		if file, ok := p.Locate(dir, match[1]); ok && wanted {
 			line, _ := strconv.Atoi(match[2] + match[3])
-			findings = append(findings, runtime.Finding{Severity: runtime.High, Path: file, Line: line, Message: text})
+			findings = append(findings, runtime.Finding{Severity: severity, Path: file, Line: line, Message: text})
 		}
 	}
 	return findings

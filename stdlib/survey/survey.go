@@ -54,6 +54,7 @@ type Project struct {
 	copy       func(context.Context) (*Project, error)
 	scratchDir atomic.Pointer[string]
 	shared     shared
+	base       base
 	// agentsSince is when agents could first have changed a tool on PATH, if at all.
 	agentsSince time.Time
 }

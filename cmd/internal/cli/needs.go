@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -91,12 +92,15 @@ func (a *app) warnOfLaterNeeds(ctx context.Context, state *machine.State, status
 // unmet refuses a run that would stop at a gate, whichever of the tiers it is in.
 func unmet(needs []runtime.Need, tiers []*compiler.Tier) error {
 	var ways []string
+	var settled []runtime.Need
 	for _, tier := range tiers {
-		ways = nil
+		ways, settled = nil, nil
 		for _, need := range needs {
 			if use, blocks := need.Blocker(tier.Name); blocks {
 				ways = append(ways, fmt.Sprintf("%s of tier %s needs %s: %s", use.Node, tier.Name, need.Name, need.Remedy))
-				if use.Waiver != "" {
+				if need.Block != "" {
+					settled = append(settled, need)
+				} else if use.Waiver != "" {
 					ways = append(ways, "  or go without it: "+use.Waiver)
 				}
 			}
@@ -105,5 +109,25 @@ func unmet(needs []runtime.Need, tiers []*compiler.Tier) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("the run would stop for want of a tool, so it was not started.\n%s", strings.Join(ways, "\n"))
+	return fmt.Errorf("the run would stop for want of a tool, so it was not started.\n%s%s", strings.Join(ways, "\n"), policyFor(settled))
+}
+
+// policyFor gives the blocks that settle the needs, ready to paste.
+func policyFor(needs []runtime.Need) string {
+	byRepo := map[string]string{}
+	for _, need := range needs {
+		byRepo[need.Repo] += "    " + need.Block + "\n"
+	}
+	var text strings.Builder
+	if len(needs) > 0 {
+		text.WriteString("\n\nTo go on, add this to conductor.hcl, which `conductor init` writes. Reports name each waiver, and a `run` can take its place.")
+	}
+	for _, repo := range slices.Sorted(maps.Keys(byRepo)) {
+		header := fmt.Sprintf(`override "repo" %q`, repo)
+		if repo == "" { // the policy has no repo block
+			header = `repo "project"`
+		}
+		fmt.Fprintf(&text, "\n\n%s {\n  survey {\n%s  }\n}", header, byRepo[repo])
+	}
+	return text.String()
 }

@@ -4,6 +4,7 @@ package build
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -21,15 +22,30 @@ const name = "build"
 func Domain() survey.Domain { return survey.Domain{Name: name, OtherNeeds: needs, Check: once} }
 
 func needs(p *survey.Project) []runtime.Need {
-	if len(unknownManifests(p)) == 0 {
+	var commands []string
+	for _, manifest := range unknownManifests(p) {
+		command := usualCommands()[manifest]
+		if command == "gradle assemble" && p.Has("gradlew") {
+			command = "./gradlew assemble"
+		}
+		commands = append(commands, command)
+	}
+	if commands == nil {
 		return nil
 	}
-	return survey.CommandNeeds(name)
+	return survey.CommandNeeds(name, fmt.Sprintf("run = %q", strings.Join(slices.Compact(commands), " && ")))
+}
+
+// usualCommands are offered, and not run unasked, for the stacks that conductor does not know.
+func usualCommands() map[string]string {
+	return map[string]string{
+		"pom.xml": "mvn --batch-mode compile", "build.gradle": "gradle assemble", "build.gradle.kts": "gradle assemble",
+		"CMakeLists.txt": "cmake -S . -B build && cmake --build build", "mix.exs": "mix compile", "Package.swift": "swift build",
+	}
 }
 
 func unknownManifests(p *survey.Project) []string {
-	manifests := []string{"Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "CMakeLists.txt", "mix.exs", "Package.swift"}
-	return slices.DeleteFunc(manifests, func(manifest string) bool { return !p.Has(manifest) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(usualCommands())), func(manifest string) bool { return !p.Has(manifest) })
 }
 
 // Await returns the scratch folder once it holds what the build makes, which tests and
@@ -41,6 +57,21 @@ func Await(ctx context.Context, p *survey.Project) (*survey.Project, error) {
 		scripts(ctx, p)
 	}
 	return p.Scratch(ctx)
+}
+
+// Following makes a domain that looks for files wait for the build, if a gate's change
+// touches what git ignores: it must then see what is really made.
+func Following(domain survey.Domain) survey.Domain {
+	check := domain.Check
+	domain.Check = func(ctx context.Context, p *survey.Project) survey.Result {
+		if len(p.FormerIgnores()) > 0 {
+			if _, err := Await(ctx, p); err != nil {
+				return survey.NotSetUp(err)
+			}
+		}
+		return check(ctx, p)
+	}
+	return domain
 }
 
 func once(ctx context.Context, p *survey.Project) survey.Result {
@@ -56,7 +87,7 @@ func once(ctx context.Context, p *survey.Project) survey.Result {
 			results = append(results, buildGo(ctx, p, part))
 		}
 	}
-	results = append(results, parsePython(ctx, p, tree, parts), parseScripts(ctx, p, tree, parts))
+	results = append(results, Cargo(ctx, p).Result, parsePython(ctx, p, tree, parts), parseScripts(ctx, p, tree, parts))
 	for _, manifest := range unknownManifests(p) {
 		results = append(results, survey.Result{Status: survey.NotChecked, Reason: "conductor does not know how to build a project with " + manifest + ".", Remedy: giveCommand})
 	}
@@ -132,7 +163,7 @@ func buildGo(ctx context.Context, p *survey.Project, part Part) survey.Result {
 var machineFaults = []string{
 	"dial tcp", "ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "ETIMEDOUT", "Failed to fetch", "403 Forbidden", "GOPROXY=off", "toolchain not available",
 	"requires go >=", "C compiler", "pkg-config", "replacement directory ../", "out of memory", "no space left", "requires Node.js", "Node.js version",
-	": command not found", ": not found",
+	"Could not resolve host", "failed to download", "requires rustc", "linker `cc` not found", ": command not found", ": not found",
 }
 
 func judge(scratch *survey.Project, manifest, command, output string, err error) survey.Result {

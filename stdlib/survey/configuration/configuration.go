@@ -86,8 +86,12 @@ func optionalIn(file *source.File) source.Set {
 
 // declarations returns those of the names that a file sets or tells of.
 func declarations(file *source.File, names source.Set) (found []string) {
-	for _, word := range file.Prose() {
-		if word = strings.TrimPrefix(word, "$"); names[word] {
+	reads := map[int]bool{} // all of Rust is taken for prose
+	for _, variable := range file.Variables {
+		reads[variable.Offset] = file.Language == source.Rust
+	}
+	for offset, word := range file.Prose() {
+		if word = strings.TrimPrefix(word, "$"); names[word] && !reads[offset] {
 			found = append(found, word)
 		}
 	}

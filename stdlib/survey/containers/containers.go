@@ -68,5 +68,5 @@ func (c *checker) report(severity runtime.Severity, file *source.File, line int,
 }
 
 func (c *checker) mayExist(name string) bool {
-	return c.tree.Has(name) || c.tree.Unknowable(name) || c.tree.Unknowable(name+"/x")
+	return c.tree.Has(name) || c.tree.Unknowable(name) || c.tree.Unknowable(name+"/x") || c.tree.Made(name, name+"/*")
 }

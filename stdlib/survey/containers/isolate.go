@@ -78,7 +78,7 @@ func reachesOut(tree *source.Tree, service yamldoc.Node) string {
 		}
 	}
 	for _, name := range paths {
-		if !isPlain(name) || !tree.Has(path.Clean(name)) || tree.Unknowable(path.Clean(name)) {
+		if !isPlain(name) || !tree.Has(path.Clean(name)) || tree.Untracked(path.Clean(name)) {
 			return name
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/stdlib/survey"
+	"github.com/conductor/conductor/stdlib/survey/build"
 	"github.com/conductor/conductor/stdlib/survey/internal/imports"
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
 )
@@ -29,8 +30,21 @@ func check(ctx context.Context, project *survey.Project) survey.Result {
 			s := search{tree, imports.Of(tree), report, map[string]bool{}}
 			s.orphans()
 			s.functions()
+			s.rust(build.Cargo(ctx, project))
 		}
 	})
+}
+
+// rust passes on the compiler's warnings of what is never used. Only a function blocks,
+// as in the other languages.
+func (s *search) rust(compiled build.Compiled) {
+	compiled.Limit(s.report)
+	for _, warning := range compiled.Warnings {
+		file := s.tree.File(warning.Path)
+		if file != nil && (strings.Contains(warning.Message, " is never ") || strings.Contains(warning.Message, " are never ")) {
+			s.report.Add(file, file.Offset(warning.Line), strings.HasPrefix(warning.Message, "function ") && !file.NewlyGenerated, "unused_code", warning.Message)
+		}
+	}
 }
 
 // isPythonLibrary reports whether a folder belongs to a project that is built for others to import.

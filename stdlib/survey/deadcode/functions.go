@@ -22,7 +22,7 @@ func (s *search) functions() {
 	mentions := map[string]map[string]int{}
 	for _, file := range s.tree.Files {
 		for _, function := range file.Functions {
-			if scope, ok := s.scopeOf(file, function); ok && file.Role != source.Foreign {
+			if scope, ok := s.scopeOf(file, function); ok && file.Role != source.Foreign && !file.NewlyGenerated {
 				candidates = append(candidates, candidate{file, function, scope})
 				if mentions[function.Name] == nil {
 					mentions[function.Name] = map[string]int{}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/stdlib/survey"
+	"github.com/conductor/conductor/stdlib/survey/build"
 	"github.com/conductor/conductor/stdlib/survey/internal/imports"
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
 )
@@ -47,10 +48,22 @@ func check(ctx context.Context, project *survey.Project) survey.Result {
 		if len(graph.Standard) > 0 {
 			checkStandard(ctx, project, graph.Standard, report)
 		}
+		checkRust(build.Cargo(ctx, project), report)
 		if needs(project) == nil && isMostlyGo(tree) {
 			report.Unchecked("the Go files belong to no module", "run go mod init")
 		}
 	})
+}
+
+// checkRust passes on the compiler's errors for a missing import, path, crate or module.
+func checkRust(compiled build.Compiled, report *source.Report) {
+	compiled.Limit(report)
+	for _, finding := range compiled.Findings {
+		if code, _, _ := strings.Cut(finding.Message, ":"); slices.Contains([]string{"error[E0432]", "error[E0433]", "error[E0463]", "error[E0583]"}, code) {
+			finding.Type = imports.Unresolved
+			report.Findings = append(report.Findings, finding)
+		}
+	}
 }
 
 func isMostlyGo(tree *source.Tree) bool {

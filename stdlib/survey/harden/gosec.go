@@ -5,6 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -57,7 +61,7 @@ func gosec(ctx context.Context, p *survey.Project, files []string) (hits []hit, 
 	slices.Sort(folders)
 	err = invocation{
 		tool: survey.Gosec,
-		args: []string{"-fmt=json", "-no-fail", "-exclude-generated", "-include=" + strings.Join(slices.Sorted(maps.Keys(kinds)), ",")},
+		args: []string{"-fmt=json", "-no-fail", "-include=" + strings.Join(slices.Sorted(maps.Keys(kinds)), ",")},
 		// With these set, it would send what it finds to a model.
 		env: []string{"GOSEC_AI_PROVIDER=", "GOSEC_AI_API_KEY=", "GOSEC_AI_BASE_URL="},
 		read: func(stdout []byte, _ string) error {
@@ -78,10 +82,24 @@ func gosec(ctx context.Context, p *survey.Project, files []string) (hits []hit, 
 			return nil
 		},
 	}.over(ctx, p, slices.Compact(folders))
+	generated := map[string]bool{}
+	hits = slices.DeleteFunc(hits, func(h hit) bool {
+		if _, known := generated[h.path]; !known {
+			text, _ := fs.ReadFile(p.FS, h.path) // what cannot be read has no notice
+			generated[h.path] = isGenerated(string(text)) && (!p.Changed(h.path) || isGenerated(p.Before(h.path)))
+		}
+		return generated[h.path]
+	})
 	if err == nil && len(unread) > 0 {
 		err = gap{"gosec could not compile " + some(unread), "make `go build ./...` succeed"}
 	}
 	return hits, err
+}
+
+// isGenerated goes by Go's standard notice. In a gate, that counts only if the base had it.
+func isGenerated(text string) bool {
+	head, err := parser.ParseFile(token.NewFileSet(), "", text, parser.PackageClauseOnly|parser.ParseComments)
+	return err == nil && ast.IsGenerated(head)
 }
 
 // some names the first few of a list.

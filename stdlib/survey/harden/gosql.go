@@ -28,7 +28,7 @@ func builtSQL(p *survey.Project, file string) (hits []hit) {
 	source, _ := fs.ReadFile(p.FS, file) // gosec reports what cannot be read or parsed
 	positions := token.NewFileSet()
 	tree, err := parser.ParseFile(positions, file, source, parser.ParseComments|parser.SkipObjectResolution)
-	if err != nil || ast.IsGenerated(tree) {
+	if err != nil {
 		return nil
 	}
 	lines := strings.Split(string(source), "\n")

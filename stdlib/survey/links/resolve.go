@@ -201,7 +201,8 @@ func mayMislead(file *source.File) bool {
 
 func (r *resolver) resolveEmbedded(use use) *fault {
 	place := path.Join(use.file.Dir, use.Target)
-	if r.tree.Has(place) || r.tree.Unknowable(place) || r.tree.Unknowable(path.Join(place, "x")) || strings.ContainsAny(path.Dir(use.Target), "*?[") {
+	if r.tree.Has(place) || r.tree.Unknowable(place) || r.tree.Unknowable(path.Join(place, "x")) || r.tree.Made(place, place+"/*") ||
+		strings.ContainsAny(path.Dir(use.Target), "*?[") {
 		return nil
 	}
 	for _, name := range r.tree.Children(path.Dir(place)) {

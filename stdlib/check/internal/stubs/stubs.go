@@ -65,9 +65,6 @@ func Find(file, text string) []Stub {
 		return nil
 	}
 	s := newSource(d, text)
-	if s.isGenerated() {
-		return nil
-	}
 	if path.Ext(file) == ".rs" { // its tests are at the end of the file that they test
 		s.cutAt("#[cfg(test)]\nmod ")
 	}
@@ -81,6 +78,12 @@ func Find(file, text string) []Stub {
 		return 1
 	})
 	return slices.CompactFunc(found, func(a, b Stub) bool { return a.Line == b.Line })
+}
+
+// IsGenerated reports whether a file says that it is generated, or is minified.
+func IsGenerated(file, text string) bool {
+	d, known := dialectOf(file)
+	return known && text != "" && newSource(d, text).isGenerated()
 }
 
 func (s *source) isGenerated() bool {

@@ -20,6 +20,9 @@ func sources(tb testing.TB) []txtar.File {
 
 func TestIdioms(t *testing.T) {
 	for _, file := range sources(t) {
+		if stubs.IsGenerated(file.Name, string(file.Data)) && !strings.Contains(string(file.Data), "←") {
+			continue
+		}
 		found := map[int]string{}
 		for _, stub := range stubs.Find(file.Name, strings.NewReplacer(" ←stub", "", " ←note", "").Replace(string(file.Data))) {
 			found[stub.Line] = map[bool]string{true: "stub", false: "note"}[stub.Certain]

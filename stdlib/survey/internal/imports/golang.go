@@ -131,6 +131,9 @@ func (m *goModules) mayBeGenerated(dir string) bool {
 	if m.packages[dir] {
 		return false
 	}
+	if m.tree.Made(path.Join(dir, "*.go")) {
+		return true
+	}
 	for _, name := range []string{"x.go", "x.pb.go", "x_gen.go", "x.gen.go", "x_templ.go", "zz_generated.go"} {
 		if m.tree.Unknowable(path.Join(dir, name)) {
 			return true

@@ -20,7 +20,7 @@ func (p *python) mayExist(place string) bool {
 		}
 	}
 	return strings.Contains(name, "_pb2") || name == "_version" || p.isCompiled(place) ||
-		p.tree.Unknowable(place+".py") || p.tree.Unknowable(place+"/__init__.py")
+		p.tree.Unknowable(place+".py") || p.tree.Unknowable(place+"/__init__.py") || p.tree.Made(place+".*", place+"/*.py")
 }
 
 // isCompiled reports whether a module may come from source in another language.

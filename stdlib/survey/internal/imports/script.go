@@ -92,6 +92,7 @@ func (s *scripts) use(place string) bool {
 
 func (s *scripts) mayBeBuilt(place string) bool {
 	return slices.ContainsFunc([]string{"", ".js", ".ts", ".json", "/index.js"}, func(ending string) bool { return s.tree.Unknowable(place + ending) }) ||
+		s.tree.Made(place+".*", place+"/index.*", strings.TrimSuffix(place, ".js")+".ts*") ||
 		slices.ContainsFunc(strings.Split(place, "/"), func(part string) bool {
 			return slices.Contains([]string{"node_modules", "dist", "generated", "__generated__", "_generated", "+types", "$types"}, source.Stem(part))
 		})

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/stdlib/survey"
 )
 
 // File is one file, and what parsing it found. Places in it are offsets into Text.
@@ -18,6 +19,8 @@ type File struct {
 	Path, Dir string
 	Language  Language
 	Role      Role
+	// NewlyGenerated marks a file that a gate's change adds, and that says it is generated.
+	NewlyGenerated bool
 	// Text is empty for a binary file, and for a large one in no known language.
 	Text string
 	// Err says why the file could not be read.
@@ -93,7 +96,8 @@ const (
 	maxOther  = 1 << 20
 )
 
-func (f *File) load(files fs.FS, name string, buffer *tokens) {
+func (f *File) load(at *cursor, name string, buffer *tokens) {
+	files, local := at.find(name)
 	f.Path, f.Dir, f.Language = name, path.Dir(name), languageOf(name)
 	f.Role = roleOf(f)
 	defer func() {
@@ -102,7 +106,7 @@ func (f *File) load(files fs.FS, name string, buffer *tokens) {
 			f.Err = fmt.Errorf("its parser crashed: %v", cause)
 		}
 	}()
-	info, err := fs.Lstat(files, name)
+	info, err := fs.Lstat(files, local)
 	switch f.info = info; {
 	case err != nil:
 		f.Err = err
@@ -113,12 +117,24 @@ func (f *File) load(files fs.FS, name string, buffer *tokens) {
 		f.Err = errors.New("it is larger than 32 MiB")
 	default:
 		var data []byte
-		data, f.Err = fs.ReadFile(files, name)
+		data, f.Err = fs.ReadFile(files, local)
 		f.Text = decode(data)
-		if isGenerated(f) {
-			f.Role = Foreign
-		}
+		f.weighOrigin(at.project)
 		f.parse(buffer)
+	}
+}
+
+// weighOrigin spares generated code, unless only a gate's own change makes it look so.
+func (f *File) weighOrigin(project *survey.Project) {
+	if f.Role == Foreign || !f.IsCode() && f.Language != Style && f.Language != Rust || !isGenerated(f.Text) {
+		return
+	}
+	before := f.Text
+	if project.Changed(f.Path) {
+		before = decode([]byte(project.Before(f.Path)))
+	}
+	if f.NewlyGenerated = before == ""; isGenerated(before) {
+		f.Role = Foreign
 	}
 }
 
@@ -145,6 +161,8 @@ func (f *File) parse(buffer *tokens) {
 		f.parsePage(buffer)
 	case Style:
 		f.parseStyle(span{0, len(f.Text)})
+	case Rust:
+		f.parseRust()
 	case Other, Media, Unsupported:
 	}
 }
@@ -163,4 +181,12 @@ func (f *File) Line(offset int) int {
 	})
 	after, _ := slices.BinarySearch(f.lineStarts, offset+1)
 	return max(after, 1)
+}
+
+// Offset returns the start of a line, or of the last if there are fewer.
+func (f *File) Offset(line int) int {
+	if last := f.Line(len(f.Text)); f.Text != "" {
+		return f.lineStarts[min(max(line, 1), last)-1]
+	}
+	return 0
 }

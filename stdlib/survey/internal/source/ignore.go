@@ -33,16 +33,19 @@ func ignoreRules(text string) (rules []ignoreRule) {
 	return rules
 }
 
-// ignored applies the last rule that matches, in the nearest file that has one. A
+// ignores holds the rules of each folder.
+type ignores map[string][]ignoreRule
+
+// match applies the last rule that matches, in the nearest file that has one. A
 // name with no extension may be a folder.
-func (t *Tree) ignored(name string, isDir bool) bool {
+func (all ignores) match(name string, isDir bool) bool {
 	if name == "." {
 		return false
 	}
 	base := path.Base(name)
 	isDir = isDir || path.Ext(base) == ""
 	for dir := range Upward(path.Dir(name)) {
-		for _, rule := range slices.Backward(t.ignores[dir]) {
+		for _, rule := range slices.Backward(all[dir]) {
 			subject := base
 			if rule.anchored {
 				subject = strings.TrimPrefix(name, dir+"/")

@@ -72,18 +72,19 @@ func (r *Report) Inapplicable(reason string) { r.Status, r.Reason = survey.NotAp
 func (r *Report) CoverCode(tree *Tree) (found bool) {
 	parsed, others, example := 0, 0, ""
 	for _, file := range tree.Files {
-		found = found || file.IsCode() && file.Role != Foreign
+		covered := file.IsCode() || file.Language == Rust && tree.Has(CargoManifest)
+		found = found || covered && file.Role != Foreign
 		switch {
 		case file.Role != Product:
-		case file.IsCode():
+		case covered:
 			parsed++
-		case file.Language == Unsupported:
+		case file.Language == Unsupported, file.Language == Rust:
 			others++
 			example = cmp.Or(example, path.Ext(file.Path))
 		}
 	}
 	if others > 0 {
-		r.Reason = fmt.Sprintf("only Go, JavaScript, TypeScript and Python are read, which leaves out %d of %d source files, such as *%s", others, others+parsed, example)
+		r.Reason = fmt.Sprintf("only Go, JavaScript, TypeScript, Python and a root Cargo.toml's Rust are read, which leaves out %d of %d source files, such as *%s", others, others+parsed, example)
 	}
 	if others > parsed {
 		r.Unchecked(r.Reason, "give this domain a command of its own in the policy")
@@ -103,6 +104,6 @@ func CoverageNeeds(domain string) func(*survey.Project) []runtime.Need {
 		if report.Status != survey.NotChecked {
 			return nil
 		}
-		return survey.CommandNeeds(domain)
+		return survey.CommandNeeds(domain, `waive = "conductor does not read this project's language"`)
 	}
 }
