@@ -39,9 +39,9 @@ func TestEditorSeesDiagnosticsOfUnsavedBuffers(t *testing.T) {
 	e.set("conductor.hcl", root)
 	expect(part, partText, "", "")
 
-	windows := "# 😀\r\n\r\noverride \"agent\" \"builder\" { /* é😀 */ modle = \"opus\" }\r\n"
+	windows := "# 😀\r\n\r\noverride \"agent\" \"builder\" { /* é😀 */ modl = \"opus\" }\r\n"
 	e.set(part, windows)
-	expect(part, windows, "modle", `Did you mean "model"?`)
+	expect(part, windows, "modl", `Did you mean "model"?`)
 	must(t, e.conn.Notify(context.Background(), "textDocument/didClose", object{"textDocument": object{"uri": e.uri(part)}}))
 	delete(e.versions, part)
 	expect(part, partText, "", "")
@@ -55,6 +55,17 @@ func TestEditorSeesDiagnosticsOfUnsavedBuffers(t *testing.T) {
 	expect("bake.hcl", "", "", "")
 	e.set("bake.hcl", "target \"app\" {\n")
 	expect("bake.hcl", "target \"app\" {\n", "{", "never closed")
+}
+
+func TestEditorTakesAPolicyFolderAndVariables(t *testing.T) {
+	t.Parallel()
+	const team = "variable \"team\" { type = string }\n"
+	u := newUser(t, map[string]string{"policy/main.hcl": importsSDLC, "policy/team.hcl": team})
+	for flags, want := range map[string]int{"": 0, "--policy policy": 1, "--policy policy --var team=core": 0} {
+		e := u.editor(strings.Fields(flags)...)
+		e.set("policy/team.hcl", team)
+		same(t, "diagnostics with "+flags, len(e.diagnostics("policy/team.hcl").Diagnostics), want)
+	}
 }
 
 func TestEditorAndShellNeverFetch(t *testing.T) {
@@ -138,7 +149,7 @@ func TestEditorCompletes(t *testing.T) {
 		var items []struct{ Label string }
 		name := fmt.Sprint(i, "/conductor.hcl")
 		e.ask("completion", name, c.text, &items)
-		for _, word := range strings.Fields(c.wanted + " " + c.unwanted) {
+		for word := range strings.FieldsSeq(c.wanted + " " + c.unwanted) {
 			if slices.Contains(items, struct{ Label string }{word}) != slices.Contains(strings.Fields(c.wanted), word) {
 				t.Errorf("%s\nwant %q and not %q, got %v", c.text, c.wanted, c.unwanted, items)
 				break
