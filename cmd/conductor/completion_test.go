@@ -36,6 +36,7 @@ workflow "main" {
 	cases := [][2]string{
 		{"vali\t", "validate"},
 		{"fmt --che\t", "fmt --check"},
+		{"diff --format m\t", "diff --format markdown"},
 		{"plan --tier \t", "plan --tier only"},
 		{"plan --tier=o\t", "plan --tier=only"},
 		{"plan --var r\tus", "plan --var region=us"},

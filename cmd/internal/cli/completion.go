@@ -27,11 +27,15 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"logs": a.nodes(""), "rerun": a.nodes(""),
 		"approve": a.nodes(machine.Approved), "reject": a.nodes(machine.Rejected), "answer": a.nodes(machine.Answered),
 	}
+	formats := map[string][]string{"graph": {"dot", "mermaid"}, "diff": {"text", "markdown", "json"}}
 	// Registering fails only for a flag that the command does not have.
 	_ = root.RegisterFlagCompletionFunc("chdir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	for _, command := range root.Commands() {
 		for name, complete := range flags {
 			_ = command.RegisterFlagCompletionFunc(name, complete)
+		}
+		if choices := formats[command.Name()]; choices != nil {
+			_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 		}
 		switch list := nodes[command.Name()]; {
 		case list != nil:
@@ -41,9 +45,6 @@ func (a *app) addCompletions(root *cobra.Command) {
 				}
 				return a.completer(list)(cmd, args, typed)
 			}
-		case command.Name() == "graph":
-			_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"dot", "mermaid"}, cobra.ShellCompDirectiveNoFileComp))
-			fallthrough
 		case command.Use == command.Name():
 			command.ValidArgsFunction = cobra.NoFileCompletions
 		}
