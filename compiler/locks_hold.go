@@ -33,7 +33,7 @@ func unheld(blockType, attr string) bool {
 	case "timeout", "stall_timeout", "retries", "on_limit":
 		return true
 	case "description":
-		return blockType != "agent" && blockType != "artifact" // a judge is told those
+		return blockType != "gate" && blockType != "artifact" // a judge is told those
 	}
 	return blockType == "gate" && (attr == "mode" || attr == "locked")
 }
