@@ -12,6 +12,8 @@ type Catalog struct {
 	Checks    []CheckSchema
 	// Domains names what a survey block can adjust.
 	Domains []string
+	// Policies names the standard ones, as in "std/sdlc".
+	Policies []string
 	// DefaultExecutor is the kind used where a policy declares no executor
 	// called "default".
 	DefaultExecutor string

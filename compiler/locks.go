@@ -13,9 +13,8 @@ import (
 
 // A lock outside the standard policies holds all that its subject reads, at any depth, to
 // what the locking module and its imports wrote. It goes by who wrote each part, so the
-// order of imports cannot get round it. The locks of a standard policy, or of
-// a copy of one, hold only a gate's
-// mode and checks, since projects are meant to adapt the rest.
+// order of imports cannot get round it. The locks of a standard policy, or of a copy of
+// one, hold only a gate's mode and checks, since projects are meant to adapt the rest.
 
 var openable = []string{"var", "agent", "artifact", "executor", "panel", "tier"}
 
@@ -23,7 +22,7 @@ func (s scope) resolveLocks() {
 	authors := map[*lang.Module]*lockAuthor{}
 	lockAt := func(at hcl.Range, subject string) (lock, bool) {
 		module := s.policy.ModuleOf(at.Filename)
-		if module == nil || strings.HasPrefix(at.Filename, lang.StdPrefix) || strings.HasPrefix(at.Filename, lang.CopiesFolder+"/") {
+		if module == nil {
 			return lock{}, false
 		}
 		if authors[module] == nil {
@@ -46,18 +45,25 @@ func (s scope) resolveLocks() {
 	}
 	for _, intent := range s.policy.Root.All("intent") {
 		for _, rule := range append(intent.All("hard_limit"), intent.Find("delegation_boundaries", "").All("human_in_loop")...) {
-			if l, ok := lockAt(rule.DefRange, fmt.Sprintf("%s %q", rule.Schema.Type, rule.Name)); ok {
+			if l, ok := lockAt(rule.DefRange, fmt.Sprintf("%s %q", rule.Schema.Type, rule.Name)); ok && !s.isStandard(rule.DefRange) {
 				l.holdBlock(rule)
 			}
 		}
 	}
 	for _, gate := range s.policy.Root.All("gate") {
 		for _, layer := range gate.Attr("locked").History() {
-			if l, ok := lockAt(layer.NameRange, gate.Address()); ok {
+			if l, ok := lockAt(layer.NameRange, gate.Address()); ok && !s.isStandard(layer.NameRange) {
 				l.holdGate(gate, layer)
 			}
 		}
 	}
+}
+
+// isStandard reports whether a place is in a standard policy, or in the copy that init makes.
+func (s scope) isStandard(at hcl.Range) bool {
+	copied, isCopy := strings.CutPrefix(at.Filename, lang.CopiesFolder+"/")
+	folder, _, _ := strings.Cut(copied, "/")
+	return strings.HasPrefix(at.Filename, lang.StdPrefix) || isCopy && slices.Contains(s.catalog.Policies, lang.StdPrefix+folder)
 }
 
 func (l lock) readOpen(attr *lang.Attr) {

@@ -72,6 +72,7 @@ func Catalog() (catalog compiler.Catalog) {
 		catalog.Checks = append(catalog.Checks, kind.Schema)
 	}
 	catalog.Domains = survey.Names(domains())
+	catalog.Policies = Policies{}.Names()
 	catalog.DefaultExecutor = DefaultExecutor
 	return catalog
 }
