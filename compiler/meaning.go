@@ -131,6 +131,9 @@ func (a *Artifact) Meaning() Meaning {
 type Trigger struct {
 	Phrases, Except []string
 	TitleOnly       bool
+	// Threshold means nothing without Weights.
+	Weights   map[string]int
+	Threshold int
 	// Unless names the rules that silence it.
 	Unless []string
 }
@@ -138,6 +141,7 @@ type Trigger struct {
 // TriggerOf describes one of the plan's rules.
 func (p *Plan) TriggerOf(rule Rule) Trigger {
 	trigger := Trigger{Phrases: slices.Collect(words.Phrases(rule.phrases)), Except: slices.Collect(words.Phrases(rule.except)), TitleOnly: rule.titleOnly}
+	trigger.Weights, trigger.Threshold = words.Weights(rule.weights), rule.threshold
 	for _, earlier := range rule.unless {
 		trigger.Unless = append(trigger.Unless, p.Rules[earlier].Name)
 	}

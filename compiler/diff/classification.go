@@ -2,6 +2,7 @@ package diff
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/shopspring/decimal"
 
@@ -128,6 +129,7 @@ func (s subject) rule(r ruleSet, was, now *compiler.Rule) {
 	s.list("phrase", before.Phrases, after.Phrases, more, fewer)
 	s.list("except", before.Except, after.Except, fewer, more)
 	s.list("unless", before.Unless, after.Unless, fewer, more)
+	s.weights(before, after, more, fewer)
 	if after.TitleOnly && !before.TitleOnly {
 		s.report(fewer, "within", "task", "title", "")
 	} else if before.TitleOnly && !after.TitleOnly {
@@ -145,5 +147,23 @@ func (s subject) rule(r ruleSet, was, now *compiler.Rule) {
 		default:
 			s.decimal(name, old, value, higherValue(r.signals[name], Stronger))
 		}
+	}
+}
+
+// weights takes the directions of matching more tasks, and fewer.
+func (s subject) weights(was, now compiler.Trigger, more, fewer Direction) {
+	compare := func(aspect string, was, now int, raised, lowered Direction) {
+		if now < was {
+			raised = lowered
+		}
+		s.text(aspect, strconv.Itoa(was), strconv.Itoa(now), raised)
+	}
+	if len(was.Weights) == 0 || len(now.Weights) == 0 {
+		compare("weighted phrases", len(was.Weights), len(now.Weights), more, fewer)
+		return
+	}
+	compare("threshold", was.Threshold, now.Threshold, fewer, more)
+	for _, phrase := range keysOf(was.Weights, now.Weights) {
+		compare("weight of “"+phrase+"”", was.Weights[phrase], now.Weights[phrase], more, fewer)
 	}
 }

@@ -50,6 +50,17 @@ func BadWeightLine(list string) int {
 	return 0
 }
 
+// Weights sums the weights of each phrase of a list.
+func Weights(list string) map[string]int {
+	weights := map[string]int{}
+	for _, line := range weightLines(list) {
+		for phrase := range Phrases(line.phrases) {
+			weights[phrase] += line.weight
+		}
+	}
+	return weights
+}
+
 // Weigh returns the phrases of a weighted list that the text holds, heaviest first.
 // Each counts once, however often it occurs.
 func (t *Text) Weigh(list string) (found []Evidence) {

@@ -62,6 +62,12 @@ classifier {
     phrases = "login, password"
     signals = { risk = 4 }
   }
+  rule "money" {
+    reason    = "Payments"
+    weights   = "5: refund, charge\n-2: tooltip"
+    threshold = 5
+    signals   = { risk = 4 }
+  }
 }
 shaper { agent = agent.critic }
 
