@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/conductor/conductor/compiler"
 )
@@ -28,7 +29,7 @@ func (s subject) intent() {
 		case was == nil:
 			boundary.added(Stronger, "")
 		default:
-			boundary.paths("paths", globsOf(was.Paths), globsOf(now.Paths), Stronger)
+			boundary.guarded(was.Paths, now.Paths)
 		}
 	})
 	match(was.HardLimits, now.HardLimits, func(l compiler.HardLimit) string { return cmp.Or(l.Name, "“"+l.Text+"”") }, s.hardLimit)
@@ -44,7 +45,16 @@ func (s subject) hardLimit(name string, was, now *compiler.HardLimit) {
 	default:
 		s.text("text", was.Text, now.Text, Unclear)
 		s.list("keyword", was.Keywords, now.Keywords, Stronger, Weaker)
-		s.paths("paths", globsOf(was.Paths), globsOf(now.Paths), Stronger)
+		s.guarded(was.Paths, now.Paths)
+	}
+}
+
+// guarded compares the paths of a limit or a boundary. One with none applies everywhere.
+func (s subject) guarded(was, now []string) {
+	if len(was) == 0 && len(now) > 0 {
+		s.report(Unclear, "paths", "", strings.Join(now, ", "), "judges and early checks now watch only these")
+	} else {
+		s.paths("paths", globsOf(was), globsOf(now), Stronger)
 	}
 }
 

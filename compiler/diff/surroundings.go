@@ -29,7 +29,7 @@ func (s subject) repos() {
 }
 
 func (s subject) repo(was, now *compiler.Repo) {
-	s.text("description", was.Description, now.Description, Neutral)
+	s.text("description", was.Description, now.Description, toldTo(len(s.now.Repos) > 1))
 	s.text("path", path.Clean(was.Path), path.Clean(now.Path), Unclear)
 	s.text("base", was.Base, now.Base, Unclear)
 	s.meaning("setup", was.Setup.Meaning(), now.Setup.Meaning(), Unclear)

@@ -27,6 +27,7 @@ intent {
   objectives = ["Pass the audit"]
   trade_off "Security over speed" {}
   delegation_boundaries {
+    human_in_loop "Pricing" {}
     human_in_loop "Schema" { paths = ["db/**"] }
   }
   hard_limit "routes" {
