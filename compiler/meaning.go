@@ -78,13 +78,17 @@ func (e Env) Meaning() Meaning {
 		entries, err := e.Eval(nil)
 		merged := map[string]cty.Value{}
 		for _, entry := range entries {
-			name, value, _ := strings.Cut(entry, "=")
-			merged[name] = cty.StringVal(value)
+			if name, variable, ok := SensitiveEntry(entry); ok {
+				merged[name] = cty.ObjectVal(map[string]cty.Value{"sensitive": cty.StringVal("var." + variable)})
+			} else {
+				name, value, _ := strings.Cut(entry, "=")
+				merged[name] = cty.StringVal(value)
+			}
 		}
 		if len(merged) == 0 {
 			return cty.NilVal, err
 		}
-		return cty.MapVal(merged), err
+		return cty.ObjectVal(merged), err
 	})
 }
 
