@@ -40,10 +40,13 @@ func unheld(blockType, attr string) bool {
 
 func (l lock) wrote(at hcl.Range) bool { return l.Includes(at.Filename) }
 
+// BySharedPolicy ends an entry of Plan.Locks that holds against the project's own files too.
+const BySharedPolicy = ", by a shared policy"
+
 // list adds to Plan.Locks, so that a comparison of plans sees a lock go.
 func (l lock) list(what string) {
 	if !l.Project {
-		what += ", by a shared policy"
+		what += BySharedPolicy
 	}
 	l.plan.Locks = append(l.plan.Locks, what)
 }

@@ -36,8 +36,8 @@ type Plan struct {
 	Executors map[string]*Executor
 	// Models is the price table.
 	Models Models
-	// Locks says, in words, each thing that no later layer may loosen. LeftOpen has the
-	// references that lock blocks except from that.
+	// Locks says, in words and sorted, each thing that no later layer may loosen. LeftOpen has
+	// the references that lock blocks except from that.
 	Locks, LeftOpen []string
 	// Tiers run from the lowest to the highest.
 	Tiers []*Tier

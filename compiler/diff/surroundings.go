@@ -72,6 +72,17 @@ func (s subject) survey(was, now compiler.Survey) {
 	}
 }
 
+// locks does not count one as lost that has moved from the project to a shared policy.
+func (s subject) locks() {
+	stillOwn := slices.DeleteFunc(slices.Clone(s.was.Locks), func(lock string) bool {
+		_, shared := slices.BinarySearch(s.now.Locks, lock+compiler.BySharedPolicy)
+		_, own := slices.BinarySearch(s.now.Locks, lock)
+		return shared && !own
+	})
+	s.list("on", stillOwn, s.now.Locks, Stronger, Weaker)
+	s.list("open", s.was.LeftOpen, s.now.LeftOpen, Weaker, Stronger)
+}
+
 func (s subject) sandbox() {
 	s, was, now := s.named("sandbox"), s.was.Sandbox, s.now.Sandbox
 	s.flag("enabled", !was.Disabled, !now.Disabled, Stronger)
