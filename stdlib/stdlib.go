@@ -43,10 +43,13 @@ func Executors() map[string]runtime.ExecutorKind {
 	return byName
 }
 
-// Installed lists the agent CLIs that this machine has, in the order in which panels seat them.
+// AgentCLIs lists the kinds of executor that can be installed, in the order in which panels seat them.
+func AgentCLIs() []string { return []string{DefaultExecutor, "gemini", "codex"} }
+
+// Installed lists those of AgentCLIs that this machine has.
 func Installed() (present []string) {
 	all := Executors()
-	for _, name := range []string{DefaultExecutor, "gemini", "codex"} {
+	for _, name := range AgentCLIs() {
 		if isThere := all[name].Present; isThere != nil && isThere() {
 			present = append(present, name)
 		}

@@ -1,17 +1,22 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/compiler/diff"
+	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime/git"
+	"github.com/conductor/conductor/stdlib"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -60,30 +65,88 @@ func (a *app) compareWith(ctx context.Context, ref string) (view.Diff, error) {
 	if err != nil {
 		return view.Diff{}, err
 	}
-	was, err := loadEarlier(repo.Snapshot(ctx, rev.Commit), dir, now)
-	if invalid, broken := errors.AsType[*project.InvalidError](err); broken { // the change may well be what mends it
-		return view.NewDiff(ref, rev.Commit, []diff.Change{{Tiers: []string{}, Effect: diff.Effect{
-			Direction: diff.Unclear, Subject: "the old policy", Aspect: "does not compile", Note: invalid.Error(),
-		}}}), nil
-	} else if err != nil {
+	changes, err := changesEverywhere(repo.Snapshot(ctx, rev.Commit), dir, now)
+	if err != nil {
 		return view.Diff{}, fmt.Errorf("at %s: %w", ref, err)
 	}
-	return view.NewDiff(ref, rev.Commit, diff.Plans(was.Plan, now.Plan)), nil
+	return view.NewDiff(ref, rev.Commit, changes), nil
 }
 
-// loadEarlier gives the old policy all that the new one took from this machine.
-func loadEarlier(files *git.Snapshot, dir string, now *project.Policy) (*project.Policy, error) {
+// changesEverywhere compares for each set of agent CLIs, since a policy can ask which are
+// installed, and the machine that reviews it is seldom one that runs it.
+func changesEverywhere(files *git.Snapshot, dir string, now *project.Policy) ([]diff.Change, error) {
+	was, err := findEarlier(files, dir, now)
+	if err != nil {
+		return nil, err
+	} else if len(was.Roots) == 0 || len(now.Roots) == 0 { // conductor writes that side for this machine
+		return changesSince(was, now)
+	}
+	all, seen := []diff.Change{}, map[string]bool{}
+	for i, installed := range setsOfCLIs() {
+		location := now.Location
+		location.Like = &lang.Sources{Files: map[string]string{
+			lang.InstalledFile: strings.Join(installed, "\n") + "\n", lang.GlobalNotesFile: now.Plan.Sources.Files[lang.GlobalNotesFile],
+		}}
+		there, err := location.Load()
+		if _, broken := errors.AsType[*project.InvalidError](err); broken {
+			continue // nothing runs on such a machine
+		} else if err != nil {
+			return nil, err
+		}
+		was.Like = location.Like
+		changes, err := changesSince(was, there)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if key := fmt.Sprintf("%q", change); !seen[key] {
+				if seen[key] = true; i > 0 {
+					change.Note = strings.TrimPrefix(change.Note+"; on a machine with "+cmp.Or(strings.Join(installed, " and "), "no agent CLI"), "; ")
+				}
+				all = append(all, change)
+			}
+		}
+	}
+	return all, nil
+}
+
+// setsOfCLIs lists every set of them, beginning with the default one alone.
+func setsOfCLIs() [][]string {
+	clis := stdlib.AgentCLIs()
+	sets := [][]string{clis[:1], nil}
+	for _, cli := range clis[1:] {
+		for _, set := range sets {
+			sets = append(sets, slices.Concat(set, []string{cli}))
+		}
+	}
+	return sets
+}
+
+func changesSince(earlier project.Location, now *project.Policy) ([]diff.Change, error) {
+	was, err := earlier.Load()
+	if invalid, broken := errors.AsType[*project.InvalidError](err); broken { // the change may well be what mends it
+		return []diff.Change{{Tiers: []string{}, Effect: diff.Effect{
+			Direction: diff.Unclear, Subject: "the old policy", Aspect: "does not compile", Note: invalid.Error(),
+		}}}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return diff.Plans(was.Plan, now.Plan), nil
+}
+
+// findEarlier gives the old policy all that the new one took from this machine.
+func findEarlier(files *git.Snapshot, dir string, now *project.Policy) (project.Location, error) {
 	location, err := project.FindIn(files, dir, now.Flag)
 	if errors.Is(err, fs.ErrNotExist) { // what --policy names is new
 		location, err = project.FindIn(files, dir, "")
 	}
 	if err != nil {
-		return nil, err
+		return location, err
 	}
 	location.Like = now.Plan.Sources
 	for _, input := range now.Inputs {
 		input.Optional = true // its variable may be new
 		location.Inputs = append(location.Inputs, input)
 	}
-	return location.Load()
+	return location, nil
 }
