@@ -18,13 +18,16 @@ import (
 )
 
 // review looks through an agent's change for secrets, and for edits that would
-// weaken the gates that judge it.
+// weaken the gates that judge it. A tier of commands alone is held only to storing no
+// secret, and only if the policy has a sensitive variable.
 func (w *Worker) review(ctx context.Context, job machine.Job, change workspace.Change, result *machine.Result) error {
-	if !w.HasAgents {
+	rules := guard.Rules{Secrets: w.Secrets}
+	if w.HasAgents {
+		rules = w.rules()
+		rules.Fixing = job.Call != nil && job.Call.Fixing
+	} else if len(w.Plan.Sensitive) == 0 {
 		return nil
 	}
-	rules := w.rules()
-	rules.Fixing = job.Call != nil && job.Call.Fixing
 	report, err := w.reviewPatch(ctx, rules, []string{"diff-tree", "-r", "-p"}, change.From.Tree, change.Tree)
 	if err == nil && change.Head != change.From { // its own commits are kept, with all that they ever held
 		var leaks []string
@@ -38,7 +41,9 @@ func (w *Worker) review(ctx context.Context, job machine.Job, change workspace.C
 		return fmt.Errorf("it wrote a secret from the environment into %s; read secrets when the program runs, and never store them",
 			list(slices.Compact(slices.Sorted(slices.Values(report.Leaks)))))
 	}
-	result.Concerns = report.Concerns
+	if w.HasAgents {
+		result.Concerns = report.Concerns
+	}
 	return nil
 }
 
