@@ -16,6 +16,9 @@ import (
 // one declared after them.
 const maxForwardVariables = 64
 
+// NoValue is the summary of the error for a variable that has to be given, and is not.
+const NoValue = "No value for a variable"
+
 var localSchema = &lang.AttrSchema{Type: lang.AnyValue}
 
 func (s scope) resolveVariables() {
@@ -127,7 +130,7 @@ func (s scope) evaluateVariable(block *lang.Block) cty.Value {
 			return cty.DynamicVal
 		}
 	case fallback == nil:
-		s.errorf(block.NameRange, "No value for a variable", "var.%[1]s has no default. Pass --var %[1]s=VALUE or --var-file, set %[2]s%[1]s, or give it a \"default\".", block.Name, lang.EnvPrefix)
+		s.errorf(block.NameRange, NoValue, "var.%[1]s has no default. Pass --var %[1]s=VALUE or --var-file, set %[2]s%[1]s, or give it a \"default\".", block.Name, lang.EnvPrefix)
 		return cty.DynamicVal
 	}
 	return value

@@ -53,6 +53,9 @@ func Run(tests []*Test, loader Loader) (Report, error) {
 		if err != nil && test.expect.err == nil && (test.Variant.plain() || invalid != nil && err.Error() == invalid.Error()) {
 			return report, err
 		}
+		if sharesMistake(err, invalid) {
+			return report, err
+		}
 		failures := test.refused(err)
 		if err == nil {
 			counted := covered
@@ -67,6 +70,18 @@ func Run(tests []*Test, loader Loader) (Report, error) {
 	}
 	report.Coverage = covered.branches
 	return report, nil
+}
+
+// sharesMistake reports whether a test's policy has an error that is none of the test's
+// making, and could pass for the one that it expects.
+func sharesMistake(ofTest, asItStands error) bool {
+	own, _ := errors.AsType[hcl.Diagnostics](ofTest)
+	standing, _ := errors.AsType[hcl.Diagnostics](asItStands)
+	mistakes := map[string]bool{}
+	for _, diag := range standing {
+		mistakes[diag.Error()] = diag.Summary != compiler.NoValue
+	}
+	return slices.ContainsFunc(own, func(diag *hcl.Diagnostic) bool { return mistakes[diag.Error()] })
 }
 
 // refused holds a test whose run cannot begin to its expectation of an error.
