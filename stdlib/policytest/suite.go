@@ -117,22 +117,27 @@ func listed(lines []string) string {
 
 // run plays the test once for each tier that it names.
 func (t *Test) run(plan, asItStands *compiler.Plan, compile machine.Compile, covered *coverage) (failures hcl.Diagnostics) {
-	used, tiers := map[hcl.Range]bool{}, t.tiers
+	used, tiers, began := map[hcl.Range]bool{}, t.tiers, false
 	if len(tiers) == 0 {
 		tiers = []located[string]{{}}
 	}
 	for _, tier := range tiers {
 		p := &play{test: t, asItStands: asItStands, used: used, covered: covered, turns: map[string]int{}, history: &history{}}
-		if err := p.begin(plan, compile, tier.value); err != nil {
-			return t.refused(err)
+		err := p.begin(plan, compile, tier.value)
+		found := t.refused(err)
+		if err == nil {
+			p.drive()
+			found, began = p.check(), true
 		}
-		p.drive()
-		for _, failure := range p.check() {
+		for _, failure := range found {
 			if len(tiers) > 1 {
 				failure.Summary += " in tier " + tier.value
 			}
 			failures = append(failures, failure)
 		}
+	}
+	if !began {
+		return failures
 	}
 	return append(failures, t.unused(plan, used, len(failures) == 0)...)
 }
