@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -83,6 +84,18 @@ func TestCopiedPolicyKeepsGlobalOverridesAndTakesEdits(t *testing.T) {
 	contains(t, u.conductor(0, "test").stdout, ".conductor/sdlc/tests/gates.test.hcl", " 0 failed")
 	must(t, os.Remove(u.dir+"/.conductor/sdlc/prompts/critic.md"))
 	contains(t, u.conductor(1, "validate").stderr, "critic.md")
+}
+
+func TestInitLeavesTheSeatsThatAGlobalLockHolds(t *testing.T) {
+	t.Parallel()
+	for gate, seats := range map[string]bool{"pre_release": false, "hardening": true} {
+		u := newUser(t, map[string]string{"go.mod": "module example.com/app\n"}).installing("claude")
+		writeFiles(t, u.dir, map[string]string{"../home/.config/conductor/mine.hcl": `override "gate" "` + gate + `" { locked = ["major"] }`})
+		before := u.meaning()
+		u.conductor(0, "init")
+		same(t, "the plan", u.meaning(), before)
+		same(t, "seats beside "+gate, strings.Contains(readFile(t, u.dir+"/conductor.hcl"), "other_vendors"), seats)
+	}
 }
 
 func TestInitNeverOverwrites(t *testing.T) {

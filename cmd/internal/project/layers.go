@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
@@ -93,14 +96,29 @@ func readNotes(files resolver, path string) (string, error) {
 }
 
 // seatable lists the kinds of executor that a project with no policy may choose among:
-// those installed, unless the user has made that choice for all projects.
-func seatable(files resolver, layers lang.Layers) []string {
-	if slices.ContainsFunc(layers.Global, func(name string) bool {
+// those installed, unless the user has made that choice for all projects, or locked it.
+func (l Location) seatable(files resolver, layers lang.Layers) []string {
+	var global strings.Builder
+	for _, name := range layers.Global {
 		data, _ := files.ReadFile(name) // the loader reports what is wrong with it
 		text, _ := lang.DecodeText(data)
-		return strings.Contains(text, `"`+lang.DefaultExecutor+`"`) || strings.Contains(text, stdlib.OtherVendors)
-	}) {
+		global.WriteString(text)
+	}
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(global.String(), word) })
+	}
+	installed := strings.Fields(files.texts[lang.InstalledFile])
+	if mentions(`"`+lang.DefaultExecutor+`"`, stdlib.OtherVendors) || mentions("locked", "hard_limits", "import") && l.seatsAreLocked(files, layers, installed) {
 		return nil
 	}
-	return strings.Fields(files.texts[lang.InstalledFile])
+	return installed
+}
+
+// seatsAreLocked tries the seats as a file of the project's, since a lock trusts what is detected.
+func (l Location) seatsAreLocked(files resolver, layers lang.Layers, installed []string) bool {
+	files.texts = maps.Clone(files.texts)
+	files.texts[lang.MainFile] = l.starter(l.Std, installed).Text
+	policy, diags := layers.Load([]string{lang.MainFile}, files)
+	_, diags = compiler.Compile(policy, diags, stdlib.Catalog())
+	return slices.ContainsFunc(diags, func(diag *hcl.Diagnostic) bool { return diag.Subject != nil && diag.Subject.Filename == lang.MainFile })
 }

@@ -47,7 +47,7 @@ func (l Location) Declarations() (policy *lang.Policy, diags hcl.Diagnostics, er
 	layers.Inputs = withEnvironment(l.Inputs)
 	added := l.Trial.addTo(files)
 	if len(l.Roots) == 0 {
-		files.texts[lang.DetectedFile] = l.starter(l.Std, seatable(files, layers)).Text
+		files.texts[lang.DetectedFile] = l.starter(l.Std, l.seatable(files, layers)).Text
 	} else if policy, diags = layers.Load(slices.Concat(l.Roots, added), files); lacksTest(policy) {
 		files.texts[lang.DetectedFile] = l.completion(policy.Root)
 	}

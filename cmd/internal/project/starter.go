@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/conductor/conductor/cmd/internal/project/modules"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/stdlib"
 	"github.com/conductor/conductor/stdlib/detect"
@@ -22,9 +23,9 @@ type Starter struct {
 
 // Starter returns the starting policy, which imports source: the standard policy, or a copy of it.
 func (l Location) Starter(source string) (Starter, error) {
-	files := resolver{dir: l.Dir, texts: map[string]string{}}
+	files := resolver{modules: &modules.Cache{Offline: l.Offline}, dir: l.Dir, texts: map[string]string{}}
 	layers, err := l.layers(files)
-	return l.starter(source, seatable(files, layers)), err
+	return l.starter(source, l.seatable(files, layers)), err
 }
 
 // starter seats the agent CLIs that are installed, the first of which does the work.
