@@ -40,6 +40,22 @@ func dishevel(random *rand.Rand, text string) (untidy string, comments []string)
 	return out.String() + text[copied:], comments
 }
 
+// dishevelAndFormat fails the test if formatting loses a comment or is not stable.
+func dishevelAndFormat(t *testing.T, random *rand.Rand, name, text, label string) string {
+	t.Helper()
+	untidy, comments := dishevel(random, text)
+	once, diags := lang.Format(name, untidy)
+	if twice, _ := lang.Format(name, once); diags.HasErrors() || twice != once {
+		t.Fatalf("%s: %v\n%s", label, diags, cmp.Diff(once, twice))
+	}
+	for _, comment := range comments {
+		if !strings.Contains(once, comment) {
+			t.Fatalf("%s: %s is lost", label, comment)
+		}
+	}
+	return once
+}
+
 func TestFormattingKeepsThePlanAndComments(t *testing.T) {
 	// A plan shows run-time expressions as they were written. Its fingerprints cover their text.
 	layout := regexp.MustCompile(`/\* é  \d+ \*/|# a=\d+  \{|\s`)
@@ -51,20 +67,9 @@ func TestFormattingKeepsThePlanAndComments(t *testing.T) {
 			for seed := range uint64(10) {
 				random, tidied := rand.New(rand.NewPCG(seed, 0)), maps.Clone(c.files)
 				for name, text := range c.files {
-					if path.Ext(name) != ".hcl" {
-						continue
+					if path.Ext(name) == ".hcl" {
+						tidied[name] = dishevelAndFormat(t, random, name, text, fmt.Sprintf("%s, seed %d", c.name, seed))
 					}
-					untidy, comments := dishevel(random, text)
-					once, diags := lang.Format(name, untidy)
-					if twice, _ := lang.Format(name, once); diags.HasErrors() || twice != once {
-						t.Fatalf("%s, seed %d: %v\n%s", c.name, seed, diags, cmp.Diff(once, twice))
-					}
-					for _, comment := range comments {
-						if !strings.Contains(once, comment) {
-							t.Fatalf("%s, seed %d: %s is lost", c.name, seed, comment)
-						}
-					}
-					tidied[name] = once
 				}
 				if diff := cmp.Diff(want, shown(tidied)); diff != "" {
 					t.Fatalf("%s, seed %d:\n%s", c.name, seed, diff)

@@ -14,7 +14,7 @@ import (
 // ReportVariable names the place where a built-in check has a test command leave its results.
 const ReportVariable = "CONDUCTOR_REPORT"
 
-// ProjectCommand, in the environment of a built-in check's program, says that it is the
+// ProjectCommand is put in the environment of a built-in check's program that is the
 // project's own, as a build is, and so belongs in the repository's container.
 const ProjectCommand = "CONDUCTOR_PROJECT_COMMAND=1"
 

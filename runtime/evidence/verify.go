@@ -89,20 +89,8 @@ func differences(state *machine.State, trusted *compiler.Plan, policyDir string)
 		}
 	}
 	for node := range state.EveryNode() {
-		want := wanted[strings.TrimPrefix(node.ID, node.Line().NodeID(""))]
-		if want == nil {
-			continue
-		}
-		callers := node.Seats
-		if len(callers) == 0 {
-			callers = []*machine.Node{node}
-		}
-		for i, agent := range want.Agents()[:min(len(callers), len(want.Agents()))] {
-			for _, ran := range callers[i].Answerers {
-				if !mayAnswer(agent.Executor, ran, policyDir) {
-					found = append(found, fmt.Sprintf("%s ran on an executor of kind %q, with settings or a program that the trusted policy does not give it", callers[i].ID, ran.Executor.Kind))
-				}
-			}
+		if want := wanted[strings.TrimPrefix(node.ID, node.Line().NodeID(""))]; want != nil {
+			found = append(found, untrustedAnswerers(node, want, policyDir)...)
 		}
 	}
 	if reachable, own := trusted.Reachable(tier), state.Plan.Reachable(state.Tier); len(reachable) > 1 && reachable[1].Name != own[len(own)-1].Name {
@@ -125,6 +113,21 @@ func differences(state *machine.State, trusted *compiler.Plan, policyDir string)
 		}
 	}
 	return slices.Compact(found)
+}
+
+func untrustedAnswerers(node *machine.Node, want *compiler.Node, policyDir string) (found []string) {
+	callers := node.Seats
+	if len(callers) == 0 {
+		callers = []*machine.Node{node}
+	}
+	for i, agent := range want.Agents()[:min(len(callers), len(want.Agents()))] {
+		for _, ran := range callers[i].Answerers {
+			if !mayAnswer(agent.Executor, ran, policyDir) {
+				found = append(found, fmt.Sprintf("%s ran on an executor of kind %q, with settings or a program that the trusted policy does not give it", callers[i].ID, ran.Executor.Kind))
+			}
+		}
+	}
+	return found
 }
 
 func mayAnswer(planned *compiler.Executor, ran machine.Answerer, policyDir string) bool {
