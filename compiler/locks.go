@@ -144,7 +144,15 @@ func (l lock) holdGate(gate *lang.Block, locked *lang.Attr) {
 		if gate.Attr("judge") != nil {
 			l.holdTier(name, choosesModel...)
 		}
-		l.holdPlacement(l.referenced(l.declared["tier"][name].Attr("workflow"), "workflow"), gate.Name)
+		workflow := l.referenced(l.declared["tier"][name].Attr("workflow"), "workflow")
+		l.holdPlacement(workflow, gate.Name)
+		for _, phase := range workflow.All("phase") {
+			for _, each := range phase.All("each") {
+				if each.Find("gate", gate.Name) != nil && l.wrote(each.DefRange) {
+					l.holdWriters(workflow, each)
+				}
+			}
+		}
 	}
 }
 
@@ -180,6 +188,28 @@ func (l lock) holdPlacement(within *lang.Block, gate string) {
 			l.holdAttr(block, block.Attr("covers"))
 		}
 		l.holdPlacement(block, gate)
+	}
+}
+
+// holdWriters holds the steps that may write outside a fan-out, since a gate inside it
+// never sees their work.
+func (l lock) holdWriters(within, fanOut *lang.Block) {
+	for _, block := range within.Blocks {
+		if block.Schema.Type != "step" {
+			if block != fanOut {
+				l.holdWriters(block, fanOut)
+			}
+			continue
+		}
+		agent := l.referenced(block.Attr("agent"), "agent")
+		sources := append([]*lang.Block{block, agent}, agent.All("mode")...)
+		if slices.ContainsFunc(sources, func(source *lang.Block) bool { return source.Attr("writes") != nil }) && l.holdDeclaration(block) {
+			l.holdAttr(block, block.Attr("agent"))
+			l.holdAttr(block, block.Attr("mode"))
+			for _, source := range sources {
+				l.holdAttr(source, source.Attr("writes"))
+			}
+		}
 	}
 }
 
