@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/survey"
 	"github.com/conductor/conductor/stdlib/survey/secrets"
 )
@@ -28,8 +29,12 @@ func (s Scope) files(p *survey.Project, domain string) []string {
 func (s Scope) Domains() []survey.Domain {
 	return []survey.Domain{
 		{Name: Secrets, Check: s.secrets},
-		{Name: SAST, Check: s.sast, Needs: s.sastNeeds},
-		{Name: Vulnerabilities, Check: s.vulnerabilities, Needs: s.vulnerabilityNeeds, OtherNeeds: s.databaseNeeds},
+		{Name: SAST, Check: s.sast, Needs: s.sastNeeds, OtherNeeds: func(p *survey.Project) []runtime.Need {
+			return s.commandNeeds(p, SAST)
+		}},
+		{Name: Vulnerabilities, Check: s.vulnerabilities, Needs: s.vulnerabilityNeeds, OtherNeeds: func(p *survey.Project) []runtime.Need {
+			return append(s.databaseNeeds(p), s.commandNeeds(p, Vulnerabilities)...)
+		}},
 	}
 }
 

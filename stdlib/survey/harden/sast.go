@@ -79,6 +79,7 @@ func (s Scope) sast(ctx context.Context, p *survey.Project) survey.Result {
 		})
 		outcome.add(weighAll(p, analyser.tool, hits), err)
 	}
+	s.reportUnscanned(p, SAST, &outcome)
 	return outcome.result("there is no Go, JavaScript, TypeScript or Python source")
 }
 

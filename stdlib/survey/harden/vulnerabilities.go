@@ -33,6 +33,7 @@ func (s Scope) vulnerabilities(ctx context.Context, p *survey.Project) survey.Re
 	if unlocked := s.unlocked(p); len(unlocked) > 0 {
 		outcome.add(nil, gap{"no lock file gives the versions of what is declared in " + some(unlocked), "commit a lock file"})
 	}
+	s.reportUnscanned(p, Vulnerabilities, &outcome)
 	return outcome.result("there are no Go, npm or Python dependencies")
 }
 

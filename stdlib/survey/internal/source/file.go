@@ -98,7 +98,7 @@ const (
 
 func (f *File) load(at *cursor, name string, buffer *tokens) {
 	files, local := at.find(name)
-	f.Path, f.Dir, f.Language = name, path.Dir(name), languageOf(name)
+	f.Path, f.Dir, f.Language = name, path.Dir(name), LanguageOf(name)
 	f.Role = roleOf(f)
 	defer func() {
 		// This runs apart from the domain, whose own recovery would not catch it.

@@ -29,7 +29,8 @@ const (
 	Unsupported
 )
 
-func languageOf(name string) Language {
+// LanguageOf goes by the end of a file's name.
+func LanguageOf(name string) Language {
 	switch strings.TrimPrefix(strings.ToLower(path.Ext(name)), ".") {
 	case "go":
 		return Go
@@ -57,7 +58,7 @@ func languageOf(name string) Language {
 }
 
 // IsMedia reports whether a path names an image, font, archive or the like.
-func IsMedia(name string) bool { return languageOf(name) == Media }
+func IsMedia(name string) bool { return LanguageOf(name) == Media }
 
 // IsCode reports whether the file is a program in a language that is parsed.
 func (f *File) IsCode() bool { return f.Language >= Go && f.Language <= Python }
