@@ -2,31 +2,12 @@ package compiler_test
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
-
-func standardPolicies(tb testing.TB) files {
-	tb.Helper()
-	f, folder := files{}, os.DirFS("../stdlib/policies")
-	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := fs.ReadFile(folder, name)
-		f["std/"+name] = string(data)
-		return err
-	})
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return f
-}
 
 // measure compares loading and compiling with the floor: parsing alone.
 func measure(b *testing.B, f files) {
@@ -48,12 +29,6 @@ func measure(b *testing.B, f files) {
 			}
 		}
 	})
-}
-
-func BenchmarkStandard(b *testing.B) {
-	f := standardPolicies(b)
-	f[rootFile] = "import \"std/sdlc\" {}\nrepo \"app\" { test = \"make test\" }\n"
-	measure(b, f)
 }
 
 // A shape gives the steps that the ith follows.
