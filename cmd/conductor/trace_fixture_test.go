@@ -47,6 +47,7 @@ type shop struct{ *user }
 
 func newShop(t *testing.T, repoSettings, policy string) shop {
 	t.Helper()
+	require(t, "python3")
 	return shop{newUser(t, map[string]string{"run-tests.sh": shellTestRunner, "conductor.hcl": `
 import "std/sdlc" {}
 override "variable" "scanner_tiers" { default = [] }
