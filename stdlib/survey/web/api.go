@@ -30,10 +30,8 @@ func checkAPI(ctx context.Context, p *survey.Project) survey.Result {
 		return resultOf(err)
 	case p.Start == nil && len(s.descriptions) == 0:
 		return survey.Result{Status: survey.NotApplicable, Reason: noDescription}
-	case p.Start == nil && s.serves():
-		return s.lacksStart()
 	case p.Start == nil:
-		return survey.Result{Status: survey.NotApplicable, Reason: "No route was found, and no start command is given."}
+		return s.unstarted()
 	}
 	v, err := visitOf(ctx, p, s)
 	if err != nil {

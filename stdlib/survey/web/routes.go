@@ -14,15 +14,21 @@ func Routes() survey.Domain {
 	return survey.Domain{Name: "routes", Check: checkRoutes, OtherNeeds: startNeed}
 }
 
+// unstarted is the result of a domain that probes routes, when there is no start command.
+func (s *sources) unstarted() survey.Result {
+	if s.serves() {
+		return s.lacksStart()
+	}
+	return survey.Result{Status: survey.NotApplicable, Reason: "No route was found, and no start command is given."}
+}
+
 func checkRoutes(ctx context.Context, p *survey.Project) survey.Result {
 	s, err := sourcesOf(ctx, p)
 	switch {
 	case err != nil:
 		return resultOf(err)
-	case p.Start == nil && s.serves():
-		return s.lacksStart()
 	case p.Start == nil:
-		return survey.Result{Status: survey.NotApplicable, Reason: "No route was found, and no start command is given."}
+		return s.unstarted()
 	}
 	v, err := visitOf(ctx, p, s)
 	if err != nil {
