@@ -22,9 +22,9 @@ func (s Scope) unscanned(p *survey.Project, domain string) []string {
 	for _, file := range Scope(nil).files(p, domain) {
 		switch language := source.LanguageOf(file); {
 		case !own(file):
-		case language >= source.Rust:
+		case language.IsUnparsed():
 			balance++
-		case language >= source.Go && language <= source.Python:
+		case language.IsParsed():
 			balance--
 		}
 	}
@@ -33,7 +33,7 @@ func (s Scope) unscanned(p *survey.Project, domain string) []string {
 	}
 	return slices.DeleteFunc(s.files(p, domain), func(file string) bool {
 		if domain == SAST {
-			return !own(file) || source.LanguageOf(file) < source.Rust
+			return !own(file) || !source.LanguageOf(file).IsUnparsed()
 		}
 		return !own(file) || !slices.Contains(otherManifests, path.Base(file)) && path.Ext(file) != ".csproj"
 	})

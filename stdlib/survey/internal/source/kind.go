@@ -60,8 +60,14 @@ func LanguageOf(name string) Language {
 // IsMedia reports whether a path names an image, font, archive or the like.
 func IsMedia(name string) bool { return LanguageOf(name) == Media }
 
+// IsParsed reports whether it is a programming language that is parsed.
+func (l Language) IsParsed() bool { return l >= Go && l <= Python }
+
+// IsUnparsed reports whether it is a programming language that is not.
+func (l Language) IsUnparsed() bool { return l == Rust || l == Unsupported }
+
 // IsCode reports whether the file is a program in a language that is parsed.
-func (f *File) IsCode() bool { return f.Language >= Go && f.Language <= Python }
+func (f *File) IsCode() bool { return f.Language.IsParsed() }
 
 // Role says how much a fault in a file matters.
 type Role int

@@ -78,7 +78,7 @@ func (r *Report) CoverCode(tree *Tree) (found bool) {
 		case file.Role != Product:
 		case covered:
 			parsed++
-		case file.Language == Unsupported, file.Language == Rust:
+		case file.Language.IsUnparsed():
 			others++
 			example = cmp.Or(example, path.Ext(file.Path))
 		}
