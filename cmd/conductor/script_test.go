@@ -43,6 +43,7 @@ func TestScripts(t *testing.T) {
 
 // stage is the part of a policy that most tests share. Its executor adds each
 // call to $OUT/calls, keeps the request as $OUT/NODE.ATTEMPT, and runs agent.sh.
+// In that order, a test that awaits the request finds the call counted.
 var stage = map[string]string{
 	"stage.conductor.hcl": `
 tier "only" { workflow = workflow.main }
@@ -59,8 +60,8 @@ agent "reader" {}
 agent "critic" {}
 `,
 	"record.sh": `#!/bin/sh
-cat >"$OUT/$CONDUCTOR_NODE${CONDUCTOR_MEMBER:+.$CONDUCTOR_MEMBER}.$CONDUCTOR_ATTEMPT"
 echo "$CONDUCTOR_NODE${CONDUCTOR_MEMBER:+.$CONDUCTOR_MEMBER}" >>"$OUT/calls"
+cat >"$OUT/$CONDUCTOR_NODE${CONDUCTOR_MEMBER:+.$CONDUCTOR_MEMBER}.$CONDUCTOR_ATTEMPT"
 . "$(dirname "$0")/agent.sh"
 `,
 }
