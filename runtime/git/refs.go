@@ -123,6 +123,13 @@ func (b *Branch) Account(commit string) {
 	b.accounted = commit
 }
 
+// Accounted returns the commit that the branch was last accounted for at, or moved to.
+func (b *Branch) Accounted() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.accounted
+}
+
 // Move points the branch at a commit. It refuses if that would drop someone
 // else's commit, or change what a checkout stands on.
 func (b *Branch) Move(ctx context.Context, to string) error {

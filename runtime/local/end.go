@@ -21,19 +21,24 @@ const stopTime = time.Minute
 
 // Seize is Open, but first stops any process that is driving the run.
 func (e *Engine) Seize(ctx context.Context, id string) (*Session, error) {
-	session, err := e.Open(ctx, id, store.Glance)
-	busy, isBusy := errors.AsType[*store.BusyError](err)
-	if !isBusy || busy.PID <= 0 {
-		return session, err
+	asked := map[int]bool{0: true} // a second signal would stop it without saving
+	for deadline := time.Now().Add(stopTime); ; {
+		session, err := e.Open(ctx, id, store.Glance)
+		busy, isBusy := errors.AsType[*store.BusyError](err)
+		if !isBusy || time.Now().After(deadline) {
+			return session, err
+		} else if asked[busy.PID] || busy.PID < 0 { // another takes its place if it was handing the run over
+			continue
+		}
+		asked[busy.PID] = true
+		driver, err := os.FindProcess(busy.PID)
+		if err == nil {
+			err = driver.Signal(os.Interrupt)
+		}
+		if err != nil && !errors.Is(err, os.ErrProcessDone) {
+			return nil, fmt.Errorf("stop process %d, which drives run %s: %w", busy.PID, id, err)
+		}
 	}
-	driver, err := os.FindProcess(busy.PID)
-	if err == nil {
-		err = driver.Signal(os.Interrupt)
-	}
-	if err != nil && !errors.Is(err, os.ErrProcessDone) {
-		return nil, fmt.Errorf("stop process %d, which drives run %s: %w", busy.PID, id, err)
-	}
-	return e.Open(ctx, id, stopTime)
 }
 
 // Cancel ends the run for good. Its branch stays, with any edits by hand, and its

@@ -90,13 +90,21 @@ func (e *Engine) Open(ctx context.Context, id string, patience time.Duration) (*
 	if err != nil {
 		return nil, err
 	}
-	run, err := hold.Open()
+	session, err := e.open(ctx, hold)
 	if err != nil {
 		return nil, errors.Join(err, hold.Release())
 	}
+	return session, nil
+}
+
+func (e *Engine) open(ctx context.Context, hold *store.Hold) (*Session, error) {
+	run, err := hold.Open()
+	if err != nil {
+		return nil, err
+	}
 	session := &Session{run: run}
 	place := e.Relocated(run.State.Place)
-	if err = process.Sweep(id); err == nil {
+	if err = process.Sweep(hold.ID); err == nil {
 		session.bench, err = e.newBench(ctx, hold, place, run.State.Plan.Repos, nil)
 	}
 	if err == nil {
@@ -106,7 +114,7 @@ func (e *Engine) Open(ctx context.Context, id string, patience time.Duration) (*
 		err = session.Decide(ctx, machine.Event{Type: machine.Moved, Place: &place})
 	}
 	if err != nil {
-		return nil, errors.Join(err, run.Close(), hold.Release())
+		return nil, errors.Join(err, run.Close())
 	}
 	return session, nil
 }
@@ -157,7 +165,7 @@ func (s *Session) Close(ctx context.Context) (*report.Status, error) {
 	if err == nil { // a view must not show what the journal lacks
 		err = s.writeViews(status)
 	}
-	return status, errors.Join(err, s.Abandon())
+	return status, errors.Join(s.Fail(err), s.Abandon())
 }
 
 func (s *Session) writeViews(status *report.Status) error {
@@ -176,6 +184,7 @@ func (e *Engine) Describe(ctx context.Context, run *store.Snapshot, repo *git.Re
 	status := report.Build(run.State, run.Dir, run.Driven)
 	if !run.Driven {
 		status.Worktree = workspace.ParkedDir(e.poolConfig(repo, run.ID, ""))
+		status.StoppedBy = e.Store.Failure(run.ID)
 	}
 	if repo != nil {
 		if err := status.AddFromRepository(ctx, repo, run.Tip); err != nil {

@@ -20,7 +20,9 @@ type Status struct {
 	RunID         string         `json:"run_id"`
 	Status        machine.Status `json:"status"`
 	// Outcome is set once the run is done.
-	Outcome     Outcome        `json:"outcome,omitempty"`
+	Outcome Outcome `json:"outcome,omitempty"`
+	// StoppedBy is the error that ended the last process to work on the run.
+	StoppedBy   string         `json:"stopped_by,omitempty"`
 	ProjectName string         `json:"project_name"`
 	Task        string         `json:"task"`
 	Title       string         `json:"title"`

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -17,7 +18,7 @@ import (
 type Hold struct {
 	ID, Dir string
 	store   *Store
-	lock    *flock.Flock
+	lock    lock
 }
 
 // BusyError says that another process holds a run.
@@ -34,6 +35,8 @@ func (e *BusyError) Error() string {
 // Glance is long enough to outwait a status command's look at the lock.
 const Glance = 150 * time.Millisecond
 
+const lockRetry = 5 * time.Millisecond
+
 // Draft makes and holds the folder of a run that has not begun.
 func (s *Store) Draft(ctx context.Context, id string) (*Hold, error) {
 	if s.began(id) {
@@ -47,31 +50,75 @@ func (s *Store) Draft(ctx context.Context, id string) (*Hold, error) {
 
 // Hold takes a run, or returns a *BusyError if it is not free within patience.
 func (s *Store) Hold(ctx context.Context, id string, patience time.Duration) (*Hold, error) {
-	path := filepath.Join(s.Dir(id), lockFile)
-	hold := &Hold{ID: id, Dir: s.Dir(id), store: s, lock: flock.New(path)}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if _, err := hold.lock.TryLockContext(waiting, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		text, _ := os.ReadFile(path)
-		pid, _ := strconv.Atoi(string(text))
+	taken, err := acquire(waiting, s.lockPath(id))
+	if errors.Is(err, context.DeadlineExceeded) {
+		pid, _ := s.lastHolder(id)
 		return nil, &BusyError{ID: id, PID: pid}
 	} else if err != nil {
 		return nil, fmt.Errorf("lock run %s: %w", id, err)
 	}
-	if err := os.WriteFile(path, []byte(strconv.Itoa(os.Getpid())), 0o600); err != nil {
+	hold := &Hold{ID: id, Dir: s.Dir(id), store: s, lock: taken}
+	if err := hold.sign(); err != nil {
 		return nil, errors.Join(err, hold.Release())
 	}
 	return hold, nil
 }
 
+// Share returns a file for a child process to Inherit. Closing it, in place of
+// Release, leaves the run to the child with no moment at which it is free.
+func (h *Hold) Share() (*os.File, error) { return h.lock.shared() }
+
+// Inherit takes a run by the file that its holder has shared.
+func (s *Store) Inherit(id string, file *os.File) (*Hold, error) {
+	taken, err := inherit(file, s.lockPath(id))
+	if err != nil {
+		return nil, fmt.Errorf("take over run %s: %w", id, err)
+	}
+	hold := &Hold{ID: id, Dir: s.Dir(id), store: s, lock: taken}
+	return hold, hold.sign()
+}
+
+// The lock's file has the id of the last process to hold it and then, after a line
+// end, any error that stopped that process.
+func (s *Store) lockPath(id string) string { return filepath.Join(s.Dir(id), lockFile) }
+
+func (h *Hold) sign() error {
+	return os.WriteFile(h.store.lockPath(h.ID), []byte(strconv.Itoa(os.Getpid())), 0o600)
+}
+
+func (s *Store) lastHolder(id string) (pid int, failure string) {
+	text, _ := os.ReadFile(s.lockPath(id)) // then nothing is known
+	first, failure, _ := strings.Cut(string(text), "\n")
+	pid, _ = strconv.Atoi(first)
+	return pid, failure
+}
+
+// NoteFailure keeps the reason that the holder stops for, until the run is next held.
+// It fits in the block that the lock's file already has, so a full disk can be told of.
+func (h *Hold) NoteFailure(reason string) {
+	const longest = 2000
+	if file, err := os.OpenFile(h.store.lockPath(h.ID), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		_, _ = file.WriteString("\n" + strings.ToValidUTF8(reason[:min(len(reason), longest)], "")) // the caller reports it too
+		_ = file.Close()
+	}
+}
+
+// Failure returns the error that stopped the last process to hold a run, or "".
+func (s *Store) Failure(id string) string {
+	_, failure := s.lastHolder(id)
+	return failure
+}
+
 // Release lets other processes take the run.
-func (h *Hold) Release() error { return h.lock.Close() }
+func (h *Hold) Release() error { return h.lock.release() }
 
 // Delete removes the run's records.
 func (h *Hold) Delete() error { return os.RemoveAll(h.Dir) }
 
 func (s *Store) held(id string) bool {
-	probe := flock.New(filepath.Join(s.Dir(id), lockFile), flock.SetFlag(os.O_RDONLY))
+	probe := flock.New(s.lockPath(id), flock.SetFlag(os.O_RDONLY))
 	defer probe.Close() //nolint:errcheck // closing releases the lock whatever it returns
 	free, err := probe.TryRLock()
 	return err == nil && !free

@@ -22,6 +22,7 @@ const (
 	StateFile   = "conductor-state.json"
 	PlanPage    = "plan.md"
 	RecordFile  = "record.json"
+	OutputFile  = "output.log"
 	logFolder   = "logs"
 	lockFile    = "lock"
 )

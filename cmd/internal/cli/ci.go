@@ -60,7 +60,7 @@ func (a *app) ciCommand() *cobra.Command {
 	command.Flags().DurationVar(&stopAfter, "stop-after", 5*time.Hour+30*time.Minute, "save the run and stop after `DURATION`, before the runner is taken away")
 	_ = command.MarkFlagRequired("people") // it is declared above
 	start.caps.register(command.Flags())
-	start.driving.register(command.Flags())
+	start.registerParallelism(command.Flags())
 	return a.withPolicyFlag(command)
 }
 

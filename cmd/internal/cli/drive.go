@@ -17,9 +17,17 @@ import (
 )
 
 // driving holds the flags of every command that makes a run go on.
-type driving struct{ parallelism int }
+type driving struct {
+	parallelism int
+	detach      bool
+}
 
 func (d *driving) register(flags *pflag.FlagSet) {
+	d.registerParallelism(flags)
+	flags.BoolVar(&d.detach, "detach", false, "go on in the background, and print the run's id")
+}
+
+func (d *driving) registerParallelism(flags *pflag.FlagSet) {
 	flags.IntVar(&d.parallelism, "parallelism", 4, "run up to `N` steps at once")
 }
 
@@ -37,8 +45,11 @@ var plainQuestions = []machine.WaitKind{machine.ForApproval, machine.ForCommands
 // the session. On a terminal it then asks for a waiting approval. The run is not
 // held while it asks, so the answer can also come from another terminal.
 func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, opts driving) error {
+	if opts.detach {
+		return a.detach(ctx, session, opts)
+	}
 	progress := &view.Progress{Printer: a.log}
-	err := session.Drive(ctx, opts.parallelism, progress)
+	err := session.Fail(session.Drive(ctx, opts.parallelism, progress))
 	progress.Clear()
 	a.log.Textf("")
 	status, err := a.finish(ctx, session, err)
@@ -73,7 +84,7 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 // finish closes a session and, unless its work failed, shows how the run stands.
 func (a *app) finish(ctx context.Context, session *local.Session, workErr error) (*report.Status, error) {
 	if workErr == nil {
-		workErr = session.Notify(ctx)
+		workErr = session.Fail(session.Notify(ctx))
 	}
 	if workErr != nil {
 		return nil, errors.Join(workErr, session.Abandon())

@@ -65,6 +65,9 @@ func (p *Printer) headline(run *report.Status) {
 		remark = readyRemark(run)
 	}
 	p.line(bold("Run "+run.RunID+" is "), statusSpan(run.Status, string(run.Status)), plain("."+remark))
+	if run.StoppedBy != "" {
+		p.block("", red("It stopped on an error: "+run.StoppedBy))
+	}
 	if run.Scripted {
 		p.Warnf("Agents' answers were scripted, not a model's. Worktrees, commits, checks and gates were real.")
 	}
