@@ -41,7 +41,7 @@ type Journal struct {
 // Open passes each event in the file to visit, repairs a torn tail, and returns
 // a journal that appends after them. Other damage is a *DamageError.
 func Open(file File, visit func(machine.Event) error) (*Journal, error) {
-	end, err := read(file, visit)
+	end, err := read(file, ending{}, visit)
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +66,26 @@ func Open(file File, visit func(machine.Event) error) (*Journal, error) {
 // Read passes each event to visit. It ignores a torn tail, which is also what a
 // journal looks like while it is being written.
 func Read(r io.Reader, visit func(machine.Event) error) error {
-	_, err := read(r, visit)
+	_, err := read(r, ending{}, visit)
 	return err
 }
+
+// Head stands for all of a journal's records, through their chain of hashes.
+type Head struct {
+	Records int
+	Hash    string
+}
+
+// HeadOf checks every hash, and decodes nothing. Journals with one head give the same events.
+func HeadOf(r io.Reader) (Head, error) {
+	end, err := read(r, ending{}, nil)
+	return end.chain.head(), err
+}
+
+func (c chain) head() Head { return Head{c.seq, c.hash} }
+
+// Head is that of the events read and written so far.
+func (j *Journal) Head() Head { return j.chain.head() }
 
 // Append stores events with one write and one sync. After an error, the journal
 // must be opened again, and may then hold any first few of the events since the
@@ -105,7 +122,7 @@ func (j *Journal) encode(events []machine.Event) error {
 		body := append(j.chain.opening(), encoded...)
 		j.chain = j.chain.extend(body)
 		lines.Write(body)
-		lines.WriteString(hashField + j.chain.hash + "\"}\n")
+		lines.WriteString(j.chain.closing() + "\n")
 	}
 	return j.write(lines.Bytes())
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/conductor/conductor/runtime/machine"
 )
@@ -42,6 +43,9 @@ func (c chain) opening() []byte {
 	return fmt.Appendf(nil, `{"v":%d,"seq":%d,"event":`, Version, c.seq+1)
 }
 
+// closing is how the last record ends.
+func (c chain) closing() string { return hashField + c.hash + `"}` }
+
 // ending describes the end of what was read.
 type ending struct {
 	chain chain
@@ -52,15 +56,41 @@ type ending struct {
 	torn, unterminated bool
 }
 
-func read(r io.Reader, visit func(machine.Event) error) (end ending, err error) {
-	lines := bufio.NewReaderSize(r, 1<<16)
-	for {
-		line, err := lines.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return end, fmt.Errorf("read the journal: %w", err)
+// scanner splits a journal into lines. It is reused, since the first line of each
+// journal holds a whole policy.
+type scanner struct {
+	lines *bufio.Reader
+	long  []byte
+}
+
+var scanners = sync.Pool{New: func() any { return &scanner{lines: bufio.NewReaderSize(nil, 1<<16)} }}
+
+// next returns a line with its end, if it has one. It holds until the next call.
+func (s *scanner) next() ([]byte, error) {
+	line, err := s.lines.ReadSlice('\n')
+	if errors.Is(err, bufio.ErrBufferFull) {
+		s.long = append(s.long[:0], line...)
+		for errors.Is(err, bufio.ErrBufferFull) {
+			line, err = s.lines.ReadSlice('\n')
+			s.long = append(s.long, line...)
 		}
+		line = s.long
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("read the journal: %w", err)
+	}
+	return line, nil
+}
+
+// read takes in the records that follow end. With a nil visit, it checks only their hashes.
+func read(r io.Reader, end ending, visit func(machine.Event) error) (ending, error) {
+	lines := scanners.Get().(*scanner)
+	defer scanners.Put(lines)
+	lines.lines.Reset(r)
+	for {
+		line, err := lines.next()
 		if len(line) == 0 {
-			return end, nil
+			return end, err
 		}
 		text, terminated := bytes.CutSuffix(line, []byte("\n"))
 		zeros := 0
@@ -75,10 +105,7 @@ func read(r io.Reader, visit func(machine.Event) error) (end ending, err error) 
 				return end, nil
 			}
 		}
-		event, next, err := end.chain.decode(text)
-		if err == nil {
-			err = visit(event)
-		}
+		next, err := end.chain.take(text, visit)
 		if err != nil {
 			return end, &DamageError{Line: end.chain.seq + 1, Err: err}
 		}
@@ -99,25 +126,50 @@ func (c chain) isCutShort(text []byte) bool {
 	return errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
 }
 
-func (c chain) decode(line []byte) (machine.Event, chain, error) {
+var errNoRecord = errors.New("it is not a journal record")
+
+// take checks the next record, and passes its event to visit, which may be nil.
+func (c chain) take(line []byte, visit func(machine.Event) error) (chain, error) {
+	if visit == nil {
+		return c.link(line)
+	}
+	event, err := c.decode(line)
+	if err != nil {
+		return c, err
+	}
+	next, err := c.link(line)
+	if err != nil {
+		return c, err
+	}
+	return next, visit(event)
+}
+
+func (c chain) decode(line []byte) (machine.Event, error) {
 	var record struct {
 		Version int           `json:"v"`
 		Seq     int           `json:"seq"`
 		Event   machine.Event `json:"event"`
 	}
 	err := json.Unmarshal(line, &record)
-	at := bytes.LastIndex(line, []byte(hashField))
 	switch {
 	case record.Version > Version:
-		return record.Event, c, fmt.Errorf("it has format version %d, and this conductor reads up to %d; upgrade conductor", record.Version, Version)
-	case err != nil || at < 0 || record.Version < 1:
-		return record.Event, c, errors.New("it is not a journal record")
+		return record.Event, fmt.Errorf("it has format version %d, and this conductor reads up to %d; upgrade conductor", record.Version, Version)
+	case err != nil || record.Version < 1:
+		return record.Event, errNoRecord
 	case record.Seq != c.seq+1:
-		return record.Event, c, fmt.Errorf("it is record %d, so records were removed or reordered", record.Seq)
+		return record.Event, fmt.Errorf("it is record %d, so records were removed or reordered", record.Seq)
+	}
+	return record.Event, nil
+}
+
+func (c chain) link(line []byte) (chain, error) {
+	at := bytes.LastIndex(line, []byte(hashField))
+	if at < 0 {
+		return c, errNoRecord
 	}
 	next := c.extend(line[:at])
-	if string(line[at+len(hashField):]) != next.hash+`"}` {
-		return record.Event, c, errors.New("its hash does not match, so the journal was edited or damaged")
+	if string(line[at:]) != next.closing() {
+		return c, errors.New("its hash does not match, so the journal was edited or damaged")
 	}
-	return record.Event, next, nil
+	return next, nil
 }

@@ -115,7 +115,12 @@ func (s *Store) Failure(id string) string {
 func (h *Hold) Release() error { return h.lock.release() }
 
 // Delete removes the run's records.
-func (h *Hold) Delete() error { return os.RemoveAll(h.Dir) }
+func (h *Hold) Delete() error {
+	if os.RemoveAll(h.Dir) == nil {
+		return nil
+	}
+	return os.RemoveAll(h.Dir) // a listing that began before the hold may just have left its summary
+}
 
 func (s *Store) held(id string) bool {
 	probe := flock.New(s.lockPath(id), flock.SetFlag(os.O_RDONLY))

@@ -23,19 +23,8 @@ type Snapshot struct {
 // Read replays a run without changing anything. If visit is not nil, it is
 // called after each event is applied.
 func (s *Store) Read(id string, visit func(machine.Event, *machine.State)) (*Snapshot, error) {
-	// In this order a run that ends meanwhile cannot look interrupted.
-	driven := s.held(id)
-	path := filepath.Join(s.Dir(id), JournalFile)
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, refusal(id, path, err)
-	}
-	defer file.Close() //nolint:errcheck // it was only read
-	state, err := Replay(file, s.compile, visit)
-	if err != nil {
-		return nil, refusal(id, path, err)
-	}
-	return &Snapshot{State: state, Dir: s.Dir(id), Driven: driven}, nil
+	run, _, err := s.Follow(id, visit).Poll()
+	return run, err
 }
 
 var errEmpty = errors.New("it holds no whole record")
@@ -43,19 +32,21 @@ var errEmpty = errors.New("it holds no whole record")
 // Replay returns the state that a journal leads to. Visit may be nil.
 func Replay(records io.Reader, compile machine.Compile, visit func(machine.Event, *machine.State)) (*machine.State, error) {
 	state := machine.New(compile)
-	err := journal.Read(records, func(event machine.Event) error {
-		if err := state.Apply(event); err != nil {
-			return err
-		}
-		if visit != nil {
-			visit(event, state)
-		}
-		return nil
-	})
+	err := journal.Read(records, applier(state, visit))
 	if err == nil && state.Events == 0 {
 		err = errEmpty
 	}
 	return state, err
+}
+
+func applier(state *machine.State, visit func(machine.Event, *machine.State)) func(machine.Event) error {
+	return func(event machine.Event) error {
+		err := state.Apply(event)
+		if err == nil && visit != nil {
+			visit(event, state)
+		}
+		return err
+	}
 }
 
 func refusal(id, path string, err error) error {
@@ -173,5 +164,10 @@ func (r *Run) Record(events ...machine.Event) error {
 	return r.Commit()
 }
 
-// Close closes the journal. The run stays held.
-func (r *Run) Close() error { return r.file.Close() }
+// Close closes the journal, and leaves a summary of it. The run stays held.
+func (r *Run) Close() error {
+	if head := r.journal.Head(); head.Records == r.State.Events { // or else staged events were dropped
+		summaryOf(r.State).write(r.Dir, head)
+	}
+	return r.file.Close()
+}

@@ -23,6 +23,7 @@ const (
 	PlanPage    = "plan.md"
 	RecordFile  = "record.json"
 	OutputFile  = "output.log"
+	summaryFile = "summary.json"
 	logFolder   = "logs"
 	lockFile    = "lock"
 )
@@ -61,7 +62,8 @@ type Store struct {
 }
 
 // New opens the store of the project whose identity is the given folder: its
-// repository's .git, or the folder itself outside a repository.
+// repository's .git, or the folder itself outside a repository. Compile may be called
+// from several goroutines at once.
 func New(home, project string, compile machine.Compile) *Store {
 	name := filepath.Base(strings.TrimSuffix(project, string(filepath.Separator)+".git"))
 	sum := sha256.Sum256([]byte(project))

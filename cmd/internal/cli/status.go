@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/project"
-	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/runtime/store"
@@ -57,17 +56,13 @@ func (a *app) runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ids, _, err := w.Store.IDs()
+			runs, err := w.Store.List()
 			if err != nil {
 				return err
 			}
-			runs := make([]view.RunEntry, len(ids))
-			for i, id := range ids {
-				runs[i] = entryOf(w.Store, id)
-			}
 			document := struct {
-				FormatVersion int             `json:"format_version"`
-				Runs          []view.RunEntry `json:"runs"`
+				FormatVersion int            `json:"format_version"`
+				Runs          []report.Entry `json:"runs"`
 			}{report.FormatVersion, runs}
 			return show(a, document, func() {
 				if len(runs) == 0 {
@@ -77,16 +72,5 @@ func (a *app) runsCommand() *cobra.Command {
 				}
 			})
 		},
-	}
-}
-
-func entryOf(runs *store.Store, id string) view.RunEntry {
-	run, err := runs.Read(id, nil)
-	if err != nil {
-		return view.RunEntry{RunID: id, Error: err.Error()}
-	}
-	status := report.Build(run.State, run.Dir, run.Driven)
-	return view.RunEntry{
-		RunID: id, Status: status.Status, Tier: status.Tier, Branch: status.Branch, Task: status.Title, CostUSD: status.CostUSD, Scripted: status.Scripted,
 	}
 }

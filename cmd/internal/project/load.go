@@ -94,26 +94,6 @@ func (p *Policy) RoughPlace() machine.Place {
 	return place
 }
 
-// Compiler compiles pinned sources, and remembers the last plan: many runs share one.
-type Compiler struct{ last *compiler.Plan }
-
-// Remember spares compiling the sources of this plan again.
-func (c *Compiler) Remember(plan *compiler.Plan) { c.last = plan }
-
-// Compile implements machine.Compile.
-func (c *Compiler) Compile(sources *lang.Sources) (*compiler.Plan, error) {
-	if c.last != nil && len(Differences(c.last.Sources, sources)) == 0 {
-		return c.last, nil
-	}
-	policy, diags := sources.Reload()
-	plan, diags := compiler.Compile(policy, diags, stdlib.Catalog())
-	if diags.HasErrors() {
-		return nil, diags
-	}
-	c.last = plan
-	return plan, nil
-}
-
 // Differences lists the files and given variables that only one of two policies has, or that differ.
 func Differences(a, b *lang.Sources) (names []string) {
 	for name, text := range a.Files {

@@ -222,26 +222,13 @@ func (p *Printer) lateChanges(run *report.Status) {
 }
 
 // Runs lists runs, and those whose journal is refused.
-func (p *Printer) Runs(runs []RunEntry) {
+func (p *Printer) Runs(runs []report.Entry) {
 	rows := [][]span{{bold("Run"), bold("Status"), bold("Tier"), bold("Cost"), bold("Task")}}
 	for _, run := range slices.Backward(runs) {
 		rows = append(rows, []span{
 			plain(run.RunID), statusSpan(run.Status, cmp.Or(string(run.Status), "damaged")), plain(run.Tier),
-			plain(when(run.Error == "", dollars(run.CostUSD)+when(run.Scripted, " scripted"))), plain(excerpt(run.Task, 60) + excerpt(run.Error, 160)),
+			plain(when(run.Error == "", dollars(run.CostUSD)+when(run.Scripted, " scripted"))), plain(excerpt(run.Title, 60) + excerpt(run.Error, 160)),
 		})
 	}
 	p.table("", rows)
-}
-
-// RunEntry is one run in a list.
-type RunEntry struct {
-	RunID    string         `json:"run_id"`
-	Status   machine.Status `json:"status,omitempty"`
-	Tier     string         `json:"tier,omitempty"`
-	Branch   string         `json:"branch,omitempty"`
-	Task     string         `json:"task,omitempty"`
-	CostUSD  float64        `json:"cost_usd"`
-	Scripted bool           `json:"scripted"`
-	// Error says why the run's journal is refused.
-	Error string `json:"error,omitempty"`
 }
