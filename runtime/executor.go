@@ -41,6 +41,14 @@ type Executor interface {
 	Call(ctx context.Context, request Request) (Reply, error)
 }
 
+// Waiter is an Executor whose agents are started by someone else. An agent's
+// timeouts count from when Wait returns.
+type Waiter interface {
+	// Wait returns once the agent has started, with the executor that sees the call
+	// to its end. The request has the agent's own limits, whatever is left of the budget.
+	Wait(ctx context.Context, request Request) (Executor, error)
+}
+
 // Request is one call of an agent.
 type Request struct {
 	// Node is an id such as "step.plan" or "each.task[a].gate.review", or ShaperNode or ClassifierNode.

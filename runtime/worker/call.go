@@ -32,10 +32,6 @@ func (w *Worker) call(ctx context.Context, job machine.Job, tree *workspace.Tree
 	if call.Member != "" {
 		site.Env = append(site.Env, "CONDUCTOR_MEMBER="+call.Member)
 	}
-	limits := agent.Limits
-	if limits.MaxCostUSD == 0 || call.RemainingUSD < limits.MaxCostUSD {
-		limits.MaxCostUSD = call.RemainingUSD
-	}
 	prompt := w.Secrets.String(told.Prompt)
 	if err := w.mayDispatch(ctx, job, prompt); err != nil {
 		return nil, err
@@ -46,19 +42,27 @@ func (w *Worker) call(ctx context.Context, job machine.Job, tree *workspace.Tree
 
 	out := w.newOutput(job)
 	defer out.finish()
-	ctx, cancel := withDeadline(ctx, agent.Timeout)
-	defer cancel()
-	ctx, stopWatching := untilStalled(ctx, agent.StallTimeout, out, tree.Dir)
-	defer stopWatching()
 	request := runtime.Request{
 		Node: job.Address(), Member: call.Member, Agent: agent.Name, Model: call.Model, Attempt: job.Attempt, Turn: call.Turn,
 		Prompt: prompt, Schema: told.Schema, Inputs: told.Inputs, Note: call.Note,
-		ReadOnly: job.Node.Writes == nil, Limits: limits, Site: site, Log: out.stream(w.Secrets), ErrorLog: out.stream(w.Secrets),
+		ReadOnly: job.Node.Writes == nil, Limits: agent.Limits, Site: site, Log: out.stream(w.Secrets), ErrorLog: out.stream(w.Secrets),
 	}
 	if call.Fixing {
 		request.Findings = call.Findings
 	}
 	began, program := time.Now(), ProgramDigest(call.Executor, w.Place.PolicyDir)
+	if waiter, ok := executor.(runtime.Waiter); ok {
+		if executor, err = waiter.Wait(ctx, request); err != nil {
+			return nil, err
+		}
+	}
+	if request.Limits.MaxCostUSD == 0 || call.RemainingUSD < request.Limits.MaxCostUSD {
+		request.Limits.MaxCostUSD = call.RemainingUSD
+	}
+	ctx, cancel := withDeadline(ctx, agent.Timeout)
+	defer cancel()
+	ctx, stopWatching := untilStalled(ctx, agent.StallTimeout, out, tree.Dir)
+	defer stopWatching()
 	reply, err := executor.Call(ctx, request)
 	result.Model, result.Program, result.CostUSD, result.Usage = call.Model, program, reply.Cost(w.Plan.Models), reply.Usage
 	return w.Secrets.JSON(reply.Answer), errors.Join(err, needsPerson(tree.NoteAgent(began)))

@@ -14,20 +14,27 @@ var (
 // the folder where the CLI started; "./" would move with each cd of the shell.
 const editInWorktree = "Edit(/**)"
 
-// permissionArguments offers and allows the given tools, or with nil the default
+// Edits reports whether the named tool changes files.
+func Edits(tool string) bool { return slices.Contains(editTools, tool) }
+
+// Tools returns what an agent gets of the given tools, or with nil of the default
 // ones. A tool is a name, or a rule such as "Bash(go test *)".
-func permissionArguments(tools []string, readOnly bool) []string {
-	if tools == nil {
-		tools = defaultTools
+func Tools(given []string, readOnly bool) []string {
+	if given == nil {
+		given = defaultTools
 	}
+	return slices.DeleteFunc(slices.Clone(given), func(rule string) bool {
+		name, _, _ := strings.Cut(rule, "(")
+		return readOnly && Edits(name)
+	})
+}
+
+// permissionArguments offers and allows an agent's Tools.
+func permissionArguments(tools []string, readOnly bool) []string {
 	var offered, allowed []string
-	for _, rule := range tools {
+	for _, rule := range Tools(tools, readOnly) {
 		name, _, narrowed := strings.Cut(rule, "(")
-		edits := slices.Contains(editTools, name)
-		if edits && readOnly {
-			continue
-		}
-		if edits && !narrowed {
+		if Edits(name) && !narrowed {
 			rule = editInWorktree
 		}
 		offered, allowed = append(offered, name), append(allowed, rule)
