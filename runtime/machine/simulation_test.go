@@ -73,6 +73,7 @@ type simulation struct {
 	state   *machine.State
 	oracle  *oracle
 	log     *auditLog
+	meter   *metered
 	journal []machine.Event
 	running []machine.Job
 
@@ -114,7 +115,7 @@ func (sim *simulation) try() (problem string) {
 }
 
 func (sim *simulation) reset() {
-	sim.log = &auditLog{told: map[string]string{}}
+	sim.log, sim.meter = &auditLog{told: map[string]string{}}, &metered{}
 	sim.state, sim.oracle, sim.journal, sim.running = machine.New(sim.plans.compile), newOracle(sim.git), nil, nil
 }
 
@@ -200,6 +201,7 @@ func (sim *simulation) apply(e machine.Event) {
 	err := s.Apply(e)
 	require(err == nil, "the event is refused: %v", err)
 	sim.checkAudit(e)
+	sim.checkFigures(e)
 	sim.journal = append(sim.journal, e)
 	sim.seen[string(e.Type)]++
 	switch e.Type {

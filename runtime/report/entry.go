@@ -13,8 +13,10 @@ type Entry struct {
 	Status  machine.Status `json:"status,omitempty"`
 	Outcome Outcome        `json:"outcome,omitempty"`
 	Tier    string         `json:"tier,omitempty"`
-	Branch  string         `json:"branch,omitempty"`
-	Title   string         `json:"task,omitempty"`
+	// LiftedFrom is the tier that the score gave, if the run is in a higher one.
+	LiftedFrom string `json:"lifted_from,omitempty"`
+	Branch     string `json:"branch,omitempty"`
+	Title      string `json:"task,omitempty"`
 
 	CostUSD       float64 `json:"cost_usd"`
 	Calls         int     `json:"calls"`
@@ -47,7 +49,7 @@ type Need struct {
 func (s *Status) Entry() Entry {
 	const mostBytes = 300
 	entry := Entry{
-		RunID: s.RunID, Status: s.Status, Outcome: s.Outcome, Tier: s.Tier, Branch: s.Branch, Title: s.Title,
+		RunID: s.RunID, Status: s.Status, Outcome: s.Outcome, Tier: s.Tier, LiftedFrom: s.LiftedFrom, Branch: s.Branch, Title: s.Title,
 		CostUSD: s.CostUSD, Calls: s.Calls, UnpricedCalls: s.UnpricedCalls, Scripted: s.Scripted,
 		InitiatedAt: s.InitiatedAt, LastUpdated: s.LastUpdated, ActiveSeconds: s.ActiveSeconds, PausedUntil: s.PausedUntil,
 		Nodes: len(s.Nodes), NodesDone: len(s.CompletedTasks),

@@ -13,7 +13,7 @@ import (
 
 // List describes every run, oldest first. One whose journal is refused has an Error.
 func (s *Store) List() ([]report.Entry, error) {
-	all, err := s.summaries()
+	all, err := s.Digests()
 	entries := make([]report.Entry, len(all))
 	for i, run := range all {
 		entries[i] = run.Entry
@@ -21,39 +21,47 @@ func (s *Store) List() ([]report.Entry, error) {
 	return entries, err
 }
 
-func (s *Store) summaries() ([]*summary, error) {
+// Stats sums up the selected runs.
+func (s *Store) Stats(selection report.Selection) (*report.Stats, error) {
+	all, err := s.Digests()
+	return report.Tally(all, selection), err
+}
+
+// Digests has what both List and Stats need, for a caller that wants both.
+func (s *Store) Digests() ([]*report.Digest, error) {
 	ids, _, err := s.IDs()
-	all := make([]*summary, len(ids))
+	all := make([]*report.Digest, len(ids))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, id := range ids {
 		readers.Go(func() error {
-			all[i] = s.summarize(id)
+			all[i] = s.digest(id)
 			return nil
 		})
 	}
 	err = errors.Join(err, readers.Wait())
-	return slices.DeleteFunc(all, func(run *summary) bool { return run == nil }), err
+	return slices.DeleteFunc(all, func(run *report.Digest) bool { return run == nil }), err
 }
 
-// summarize returns nil for a run that has gone since it was listed.
-func (s *Store) summarize(id string) *summary {
+// digest returns nil for a run that has gone since it was listed.
+func (s *Store) digest(id string) *report.Digest {
 	driven := s.held(id) // first, so that a run that ends meanwhile cannot look interrupted
 	found := readSummary(s.Dir(id))
 	if found == nil {
-		follower := s.Follow(id, nil)
+		var meter report.Meter
+		follower := s.Follow(id, meter.Visit)
 		run, _, err := follower.Poll()
 		if errors.Is(err, ErrGone) {
 			return nil
 		} else if err != nil {
-			return &summary{Entry: report.Entry{RunID: id, Error: err.Error()}}
+			return &report.Digest{Entry: report.Entry{RunID: id, Error: err.Error()}}
 		}
-		if found, driven = summaryOf(run.State), run.Driven; !driven { // a driver leaves its own
-			found.write(run.Dir, follower.cursor.Head())
+		if found, driven = digestOf(run.State, &meter), run.Driven; !driven { // a driver leaves its own
+			writeSummary(run.Dir, follower.cursor.Head(), found)
 		}
 	}
-	if found.RunID = id; driven && found.Status != machine.Done && found.Status != machine.Ended {
-		found.Status = machine.Running
+	if found.Entry.RunID = id; driven && found.Entry.Status != machine.Done && found.Entry.Status != machine.Ended {
+		found.Entry.Status = machine.Running
 	}
 	return found
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/conductor/conductor/runtime/audit"
 	"github.com/conductor/conductor/runtime/journal"
 	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/runtime/report"
 )
 
 // Snapshot is a run as its journal had it at one moment.
@@ -62,6 +63,7 @@ type Run struct {
 	// Recorder has seen every event that State has.
 	Recorder *audit.Recorder
 
+	meter   report.Meter
 	file    *os.File
 	journal *journal.Journal
 	// staged are applied to State and not yet stored.
@@ -125,6 +127,7 @@ func (r *Run) apply(event machine.Event) error {
 	err := r.State.Apply(event)
 	if err == nil {
 		r.Recorder.Visit(event, r.State)
+		r.meter.Visit(event, r.State)
 	}
 	return err
 }
@@ -167,7 +170,7 @@ func (r *Run) Record(events ...machine.Event) error {
 // Close closes the journal, and leaves a summary of it. The run stays held.
 func (r *Run) Close() error {
 	if head := r.journal.Head(); head.Records == r.State.Events { // or else staged events were dropped
-		summaryOf(r.State).write(r.Dir, head)
+		writeSummary(r.Dir, head, digestOf(r.State, &r.meter))
 	}
 	return r.file.Close()
 }

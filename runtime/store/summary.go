@@ -14,14 +14,11 @@ import (
 	"github.com/conductor/conductor/runtime/report"
 )
 
-// summary is what a list needs of a run that no process drives. It is kept beside the
-// journal to spare a replay, and nothing that acts on a run reads it.
-type summary struct {
-	report.Entry `json:"run"`
-}
+// A summary is the digest of a run as it is while no process drives it. It is kept beside
+// the journal to spare lists a replay, and nothing that acts on a run reads it.
 
-func summaryOf(state *machine.State) *summary {
-	return &summary{Entry: report.Build(state, "", false).Entry()}
+func digestOf(state *machine.State, meter *report.Meter) *report.Digest {
+	return &report.Digest{Entry: report.Build(state, "", false).Entry(), Figures: meter.Figures()}
 }
 
 // sealed is the file of a summary.
@@ -48,16 +45,16 @@ var program = sync.OnceValue(func() (identity string) {
 	return identity
 })
 
-// write needs neither a sync nor success: a summary that is torn or missing is made again.
-func (s *summary) write(dir string, head journal.Head) {
-	if body, err := json.Marshal(s); err == nil {
+// writeSummary needs neither a sync nor success: a summary that is torn or missing is made again.
+func writeSummary(dir string, head journal.Head, digest *report.Digest) {
+	if body, err := json.Marshal(digest); err == nil {
 		_ = os.WriteFile(filepath.Join(dir, summaryFile), fmt.Appendf(nil, "{\"seal\":%q,\"summary\":%s}\n", seal(body, head), body), 0o600)
 	}
 }
 
 // readSummary returns nil unless the run has one of its journal as that now is. It hashes
 // the whole journal, since a file's size and times say nothing of damage.
-func readSummary(dir string) (found *summary) {
+func readSummary(dir string) (found *report.Digest) {
 	var stored sealed
 	if data, err := os.ReadFile(filepath.Join(dir, summaryFile)); err != nil || json.Unmarshal(data, &stored) != nil {
 		return nil

@@ -124,7 +124,7 @@ func (a *app) rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Work on the policy:", []*cobra.Command{a.initCommand(), a.planCommand(), a.classifyCommand(), a.graphCommand(), a.validateCommand(), a.fmtCommand(), a.testCommand(), a.diffCommand(), a.doctorCommand()}},
-		{"Start and follow a run:", []*cobra.Command{a.shapeCommand(), a.applyCommand(), a.statusCommand(), a.logsCommand(), a.auditCommand(), a.runsCommand()}},
+		{"Start and follow a run:", []*cobra.Command{a.shapeCommand(), a.applyCommand(), a.statusCommand(), a.logsCommand(), a.auditCommand(), a.runsCommand(), a.statsCommand()}},
 		{"Steer a run:", []*cobra.Command{
 			a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.rerunCommand(), a.reviseCommand(), a.cancelCommand(), a.resetCommand(),
 		}},
