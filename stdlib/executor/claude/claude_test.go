@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/conductor/conductor/runtime/activity"
 	"github.com/conductor/conductor/stdlib/executor/claude"
 	"github.com/conductor/conductor/stdlib/executor/claude/claudetest"
 	"github.com/conductor/conductor/stdlib/executor/internal/executortest"
@@ -38,6 +39,8 @@ func TestWriterWorksInsideItsWorktreeAndAnswers(t *testing.T) {
 	executortest.WantAbsent(t, outside, "b.txt")
 	executortest.WantText(t, r.request.Log, "> Write src/a.txt\n", "  made:Add", "ended (completed)")
 	executortest.WantText(t, r.request.Log, "b.txt\n  denied:")
+	untilDenied, _, _ := strings.Cut(fmt.Sprint(r.request.Log), "denied:")
+	executortest.WantText(t, activity.In(untilDenied, true), "Write "+filepath.Join(outside, "b.txt"))
 	if strings.Contains(fmt.Sprint(r.request.Log), `"type"`) {
 		t.Errorf("the log holds raw events:\n%s", r.request.Log)
 	}

@@ -85,7 +85,7 @@ func (s *session) holdToTurnLimit(spare int) {
 func (s *session) startItem(started item) {
 	switch started.Type {
 	case "commandExecution":
-		s.Notef("> %s", agentcli.Clip(started.Command))
+		s.Notef("> %s", agentcli.Clip(agentcli.ScriptOf(started.Command)))
 		s.vet(started.Command) // a rule of the user's may spare it approval
 	case "fileChange":
 		s.turn.edits[started.ID] = started.paths()

@@ -64,7 +64,7 @@ func ForbiddenArgv(words []string) string {
 		return ""
 	}
 	command := path.Base(words[0])
-	if slices.Contains(shells, command) && len(words) > 2 && strings.HasPrefix(words[1], "-") && strings.HasSuffix(words[1], "c") {
+	if runsScript(words) {
 		return ForbiddenIn(words[2])
 	}
 	for i := 1; i < len(words) && strings.Count(command, " ") < 2; i++ {

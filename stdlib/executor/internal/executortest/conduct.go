@@ -3,6 +3,7 @@ package executortest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/conductor/conductor/runtime/activity"
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
@@ -68,11 +70,15 @@ func Conduct(t *testing.T, newRig func(*testing.T, modeltest.Script) *Rig) {
 		r.WantResponses(reply, 2)
 	}, modeltest.Text("[API Error: 429] You've hit your usage limit. Quota exceeded."))
 
+	const sleeper = `sh -c 'echo $$ >pid; exec sleep 600'`
 	play("cancellation ends the agent's commands", func(r *Rig) {
 		executor := r.Executor()
 		if _, err := executor.Call(CancelOnFile(r.T, r.Worktree, "pid"), r.Request); !errors.Is(err, context.Canceled) {
 			r.Errorf("error %v, log:\n%s", err, r.Request.Log)
 		}
 		WantEnded(r.T, r.Worktree, "pid")
-	}, modeltest.Bash(`sh -c 'echo $$ >pid; exec sleep 600'`))
+		if action := activity.In(fmt.Sprint(r.Request.Log), true); action != sleeper {
+			r.Errorf("its latest action is %q, in:\n%s", action, r.Request.Log)
+		}
+	}, modeltest.Bash(sleeper))
 }
