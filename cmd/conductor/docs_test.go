@@ -6,13 +6,10 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/conductor/conductor/runtime/report"
 )
@@ -80,10 +77,7 @@ func TestManualNamesEveryCommandAndFlag(t *testing.T) {
 
 func TestStateFileFitsItsPublishedSchema(t *testing.T) {
 	t.Parallel()
-	schema, err := jsonschema.For[report.Status](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[json.Number]():     {Type: "number"},
-		reflect.TypeFor[json.RawMessage](): {},
-	}})
+	schema, err := report.Schema()
 	must(t, err)
 	published, err := json.MarshalIndent(schema, "", "  ")
 	must(t, err)
@@ -91,9 +85,7 @@ func TestStateFileFitsItsPublishedSchema(t *testing.T) {
 
 	u := newUser(t, example(t, "from-scratch", map[string]string{"go.mod": "module example.com/app\n"}))
 	u.conductor(3, "apply", "--auto-approve", "--signal", "scope=3,risk=4", "Add a greeting")
-	resolved, err := schema.Resolve(nil)
-	must(t, err)
-	must(t, resolved.Validate(*decode[any](t, readFile(t, u.status().Dir+"/conductor-state.json"))))
+	must(t, report.Validate([]byte(readFile(t, u.status().Dir+"/conductor-state.json"))))
 }
 
 func TestImportsPointOneWay(t *testing.T) {

@@ -5,7 +5,6 @@ package local
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -40,6 +39,8 @@ type Engine struct {
 	Checkout string
 	// Person, if set, is whom decisions are recorded under, in place of git's identity.
 	Person string
+	// Through names the coding agent whose tool call started this process, if any.
+	Through string
 	// Checkpoint, if set, keeps an export of the run off a machine that may vanish. It is
 	// called before a run is driven, and before each push, which its failure prevents.
 	Checkpoint func(ctx context.Context, archive []byte) error
@@ -121,7 +122,13 @@ func (e *Engine) open(ctx context.Context, hold *store.Hold) (*Session, error) {
 
 // Decide stages what a person has decided. Drive or Close stores it.
 func (s *Session) Decide(ctx context.Context, event machine.Event) error {
+	if err := s.CheckDecider(event); err != nil {
+		return err
+	}
 	event.Time, event.By, event.Note = time.Now().UTC(), cmp.Or(s.engine.Person, s.home.repo.Person(ctx)), s.secrets.String(event.Note)
+	if s.engine.Through != "" {
+		event.By += ", through " + s.engine.Through
+	}
 	if event.Type != machine.Rerun && event.Type != machine.Rewound && event.Type != machine.Adopted {
 		return s.run.Stage(event)
 	}
@@ -165,18 +172,17 @@ func (s *Session) Close(ctx context.Context) (*report.Status, error) {
 	if err == nil { // a view must not show what the journal lacks
 		err = s.writeViews(status)
 	}
+	if err == nil {
+		s.engine.Store.Pair(s.run.ID)
+	}
 	return status, errors.Join(s.Fail(err), s.Abandon())
 }
 
-func (s *Session) writeViews(status *report.Status) error {
-	data, err := json.Marshal(status)
-	if err != nil {
-		return err
-	}
+func (s *Session) writeViews(status *report.Status) (err error) {
 	if page := report.PlanPage(s.State()); page != "" {
 		err = maybe.WriteFile(filepath.Join(s.run.Dir, store.PlanPage), []byte(page), 0o600)
 	}
-	return errors.Join(err, maybe.WriteFile(filepath.Join(s.run.Dir, store.StateFile), append(data, '\n'), 0o600))
+	return errors.Join(err, writeStateFile(status))
 }
 
 // Describe reports on a run. Its first repository may be nil.

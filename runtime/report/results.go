@@ -26,6 +26,8 @@ type Result struct {
 	Branch     string `json:"branch,omitempty"`
 	BaseCommit string `json:"base_commit,omitempty"`
 	Commit     string `json:"commit,omitempty"`
+	// RemoteBranch is the name that the branch is pushed under, if it is to be pushed.
+	RemoteBranch string `json:"remote_branch,omitempty"`
 	// BlockedBy lists the items to merge first.
 	BlockedBy   []string             `json:"blocked_by,omitempty"`
 	PullRequest *runtime.PullRequest `json:"pull_request,omitempty"`
@@ -67,6 +69,9 @@ func resultOf(state *machine.State, line *machine.Line) Result {
 	}
 	if line.HasBranch() {
 		result.Branch = state.BranchOf(line)
+	}
+	if line.HasBranch() && state.DestinationOf(line) != nil {
+		result.RemoteBranch = RemoteBranch(state, line)
 	}
 	for _, blocker := range line.Blockers {
 		result.BlockedBy = append(result.BlockedBy, itemID(blocker))

@@ -137,7 +137,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(a.toolsCommand(), a.lspCommand(), a.versionCommand(), a.backgroundCommand())
+	root.AddCommand(a.toolsCommand(), a.lspCommand(), a.hookCommand(), a.versionCommand(), a.backgroundCommand())
 	return root
 }
 

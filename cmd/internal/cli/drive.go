@@ -65,7 +65,7 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 	default:
 		a.exitCode = exitDone
 	}
-	if status.Status != machine.Waiting || !slices.Contains(plainQuestions, status.Waiting[0].Kind) || a.json || !interactive() {
+	if status.Status != machine.Waiting || !slices.Contains(plainQuestions, status.Waiting[0].Kind) || a.json || !interactive() || w.Through != "" {
 		return nil
 	}
 	a.out.Textf("")

@@ -135,8 +135,12 @@ func (a *app) rejectCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		rejection := machine.Event{Type: machine.Rejected, Node: node.ID, Note: note}
 		if strings.TrimSpace(note) != "" && (node.Fixable() || node.Wait.Kind == machine.ForLift) {
-			return a.decide(ctx, session, machine.Event{Type: machine.Rejected, Node: node.ID, Note: note})
+			return a.decide(ctx, session, rejection)
+		}
+		if err := session.CheckDecider(rejection); err != nil {
+			return err
 		}
 		if err := session.Cancel(ctx, strings.TrimSpace("rejected at "+node.ID+". "+note)); err != nil {
 			return err

@@ -96,7 +96,7 @@ func (a *app) workplace(ctx context.Context) (*workplace, error) {
 	}
 	level := cmp.Or(hclog.LevelFromString(os.Getenv("CONDUCTOR_LOG")), hclog.Warn)
 	return &workplace{repo: repo, Engine: &local.Engine{
-		Store: store.New(home, identity, a.compiler.Compile), Checkout: checkout, Person: a.person, Checkpoint: a.checkpoint,
+		Store: store.New(home, identity, a.compiler.Compile), Checkout: checkout, Person: a.person, Through: enclosingAgent(), Checkpoint: a.checkpoint,
 		Kinds: stdlib.Executors(), Checks: stdlib.Checks(), Webhook: notify.Webhook,
 		Forge: func(destination runtime.Destination) (runtime.Forge, error) { return forge.Open(destination) },
 		Log:   hclog.New(&hclog.LoggerOptions{Name: "conductor", Level: level, Output: os.Stderr}),
