@@ -104,13 +104,18 @@ func (p Proposal) result(route project.Route) string {
 	return "the branch " + cmp.Or(p.Branch, "conductor/RUN/NAME")
 }
 
-func (p *Printer) tierHeading(tier *compiler.Tier, plan *compiler.Plan) {
-	band := ""
+// scoreBand says which scores lead to a tier.
+func scoreBand(tier *compiler.Tier, plan *compiler.Plan) string {
 	if tier.MaxScore != nil {
-		band = "scores up to " + tier.MaxScore.String()
+		return "scores up to " + tier.MaxScore.String()
 	} else if len(plan.Tiers) > 1 {
-		band = "scores above " + plan.Tiers[len(plan.Tiers)-2].MaxScore.String()
+		return "scores above " + plan.Tiers[len(plan.Tiers)-2].MaxScore.String()
 	}
+	return ""
+}
+
+func (p *Printer) tierHeading(tier *compiler.Tier, plan *compiler.Plan) {
+	band := scoreBand(tier, plan)
 	p.line(bold("Tier "+tier.Name), faint(when(band != "", " · "+band)))
 	if tier.Description != "" {
 		p.block("", faint(tier.Description))
@@ -174,24 +179,41 @@ func (p *Printer) panels(tier *compiler.Tier) {
 	}
 }
 
-func (p *Printer) matrix(tiers []*compiler.Tier) {
-	rows := [][]span{{bold("Gates")}}
-	for _, tier := range tiers {
-		rows[0] = append(rows[0], bold(tier.Name))
-	}
+// GateRow is a gate's mode in each tier.
+type GateRow struct {
+	Gate  string          `json:"gate"`
+	Modes []compiler.Mode `json:"modes"`
+}
+
+func gateRows(tiers []*compiler.Tier) (rows []GateRow) {
 	for i, cell := range tiers[0].Gates {
-		row := []span{plain("  " + cell.Gate)}
+		row := GateRow{Gate: cell.Gate}
 		for _, tier := range tiers {
-			row = append(row, modeSpan(tier.Gates[i].Mode, string(tier.Gates[i].Mode)))
+			row.Modes = append(row.Modes, tier.Gates[i].Mode)
 		}
 		rows = append(rows, row)
 	}
 	// The gates read best in the order in which the top tier meets them.
 	place := map[string]int{}
 	for _, node := range tiers[len(tiers)-1].Nodes {
-		place[strings.Replace(node.ID, "gate.", "  ", 1)] = node.Index
+		place[node.ID] = node.Index
 	}
-	slices.SortStableFunc(rows[1:], func(a, b []span) int { return place[a[0].text] - place[b[0].text] })
+	slices.SortStableFunc(rows, func(a, b GateRow) int { return place["gate."+a.Gate] - place["gate."+b.Gate] })
+	return rows
+}
+
+func (p *Printer) matrix(tiers []*compiler.Tier) {
+	rows := [][]span{{bold("Gates")}}
+	for _, tier := range tiers {
+		rows[0] = append(rows[0], bold(tier.Name))
+	}
+	for _, gate := range gateRows(tiers) {
+		row := []span{plain("  " + gate.Gate)}
+		for _, mode := range gate.Modes {
+			row = append(row, modeSpan(mode, string(mode)))
+		}
+		rows = append(rows, row)
+	}
 	p.table("", rows)
 }
 

@@ -53,18 +53,23 @@ func statusSpan(status machine.Status, text string) span {
 	return faint(text)
 }
 
-func (p *Printer) headline(run *report.Status) {
-	remark := map[machine.Status]string{
+// runRemark says what a run's status means for its owner.
+func runRemark(run *report.Status) string {
+	switch {
+	case run.Outcome == report.NoChange:
+		return " No change was made, so there is nothing to review."
+	case run.Status == machine.Done:
+		return readyRemark(run)
+	}
+	return map[machine.Status]string{
 		machine.Waiting: " It is saved, and needs you.",
 		machine.Stopped: " It is saved, and can go on.",
 		machine.Ended:   " Its branch is kept.",
 	}[run.Status]
-	if run.Outcome == report.NoChange {
-		remark = " No change was made, so there is nothing to review."
-	} else if run.Status == machine.Done {
-		remark = readyRemark(run)
-	}
-	p.line(bold("Run "+run.RunID+" is "), statusSpan(run.Status, string(run.Status)), plain("."+remark))
+}
+
+func (p *Printer) headline(run *report.Status) {
+	p.line(bold("Run "+run.RunID+" is "), statusSpan(run.Status, string(run.Status)), plain("."+runRemark(run)))
 	if run.StoppedBy != "" {
 		p.block("", red("It stopped on an error: "+run.StoppedBy))
 	}

@@ -1,0 +1,155 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/runtime/report"
+)
+
+// RunPage describes a run. Git is as for Summary. Action gives what a running node last did.
+func (h *History) RunPage(state *machine.State, run *report.Status, git func(repoDir string) []string, action func(*machine.Node, *Working)) RunPage {
+	page := RunPage{
+		ID: run.RunID, Status: run.Status, Remark: strings.TrimSpace(runRemark(run)), Project: run.ProjectName, Title: run.Title, Task: run.Task,
+		Tier: run.Tier + lifted(run.LiftedFrom, run.LiftedBecause), Issue: run.Issue, Seen: state.Events, Scripted: run.Scripted,
+		Started: run.InitiatedAt, Updated: run.LastUpdated, Active: run.ActiveSeconds, PausedUntil: run.PausedUntil, Spend: state.Spend, Budget: run.Budget,
+		Lanes: lanesOf(state, run), Bars: slices.Clone(h.bars), Decisions: h.decisions, Requirements: run.Requirements, Criteria: criteriaOf(state),
+	}
+	adviser := adviser{run, git}
+	for _, wait := range run.Waiting {
+		page.Needs = append(page.Needs, needOf(state.Node(wait.Node), wait, adviser))
+	}
+	for node := range state.EveryNode() {
+		if node.Status == machine.Running && run.Status == machine.Running {
+			working := Working{Node: ownerOf(node), Who: joined(node.Member, cmp.Or(tellStart(node, state), string(node.Work))), Since: node.Since}
+			action(node, &working)
+			page.Working = append(page.Working, working)
+		}
+	}
+	if run.Status != machine.Running {
+		page.Next = commandsOf(adviser.forRun())
+		for _, at := range h.open { // nothing runs it any more
+			page.Bars[at].To, page.Bars[at].Tone = &page.Active, "warn"
+		}
+	}
+	page.Branches = branchesOf(state, run)
+	for i := range run.Nodes {
+		node := &run.Nodes[i]
+		if page.Findings = append(page.Findings, flawsOf(node)...); len(node.ChangedSince) > 0 && node.Status == machine.Done {
+			page.Late = append(page.Late, Late{node.ID, node.ChangedSince})
+		}
+	}
+	return page
+}
+
+func needOf(node *machine.Node, wait report.Wait, adviser adviser) Need {
+	line := node.Line()
+	need := Need{
+		Node: wait.Node, Title: waitTitles[wait.Kind], Message: wait.Message, Concerns: wait.Concerns, Commands: wait.Commands,
+		Change: changeOf(line, line.Base, cmp.Or(wait.Rev, line.Tip)), Next: commandsOf(adviser.forWait(wait)),
+		Overrides: node.Gate != nil, SendsBack: wait.Fixable,
+	}
+	for _, decision := range []machine.EventType{machine.Approved, machine.Rejected, machine.Answered} {
+		if wait.Takes(decision) {
+			need.Takes = append(need.Takes, decision)
+		}
+	}
+	return need
+}
+
+func commandsOf(options []advice) (commands []Command) {
+	for _, option := range options {
+		if command := (Command{option.command, option.purpose}); !slices.Contains(commands, command) {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// branchesOf leaves out the items that are combined on the run's own branch.
+func branchesOf(state *machine.State, run *report.Status) (branches []Branch) {
+	lines := map[string]*machine.Line{}
+	for line := range state.Lines() {
+		lines[state.BranchOf(line)] = line
+	}
+	for _, result := range run.Results {
+		if line := lines[result.Branch]; line != nil && result.Separate {
+			branches = append(branches, Branch{result.Title, result.Branch, result.Outcome.Words(), result.PullRequest, changeOf(line, line.Base, line.Tip)})
+		}
+	}
+	return branches
+}
+
+func lanesOf(state *machine.State, run *report.Status) (lanes []Lane) {
+	described := make(map[string]*report.Node, len(run.Nodes))
+	for i := range run.Nodes {
+		described[run.Nodes[i].ID] = &run.Nodes[i]
+	}
+	boxes := func(line *machine.Line, planned []*compiler.Node) []Box {
+		boxes := boxesOf(planned)
+		for i := range boxes {
+			boxes[i].colour(described[line.NodeID(boxes[i].ID)])
+		}
+		return boxes
+	}
+	for _, nodes := range phases(state.Tier) {
+		lanes = append(lanes, Lane{Phase: nodes[0].Phase, Boxes: boxes(state.Line, nodes)})
+		for _, node := range nodes {
+			for _, item := range state.Nodes[node.Index].Items {
+				lanes = append(lanes, Lane{
+					Phase: node.Phase, Item: item.Item.Key, Boxes: boxes(item, node.Each.Nodes),
+					Remark: joined(excerpt(item.Item.Title, 100), when(len(item.Item.DependsOn) > 0, "after "+some(item.Item.DependsOn, 3))),
+				})
+			}
+		}
+	}
+	return lanes
+}
+
+// colour turns the box of a planned node into that of a node of a run.
+func (b *Box) colour(node *report.Node) {
+	b.ID, b.Status = node.ID, node.Status
+	b.Outcome, b.Tone = outcomeWords(node)
+	if node.Status != machine.Pending {
+		b.Detail = joined(b.Outcome, when(node.FixCycles > 0, fmt.Sprint("↻", node.FixCycles)), when(node.Seconds > 0, seconds(node.Seconds)), when(node.CostUSD > 0, dollars(node.CostUSD)))
+	}
+}
+
+func outcomeWords(node *report.Node) (string, Tone) {
+	row := statusRow(*node)
+	return row[1].text, row[0].tone()
+}
+
+func flawsOf(node *report.Node) (flaws []Flaw) {
+	for _, finding := range node.Findings {
+		standing := report.VotesOf(finding.Finding, len(cmp.Or(node.Panel, &report.Panel{}).Members))
+		flaws = append(flaws, Flaw{
+			Node: node.ID, Severity: finding.Severity, Grave: finding.Fails() || finding.Dissents(), Message: finding.Message,
+			About: joined(finding.Type, finding.Place(), standing, when(finding.Overridden, "overridden")),
+		})
+	}
+	return flaws
+}
+
+// criteriaOf lists those that gates have proved or, while none has, the task's own.
+func criteriaOf(state *machine.State) (criteria []Criterion) {
+	for node := range state.EveryNode() {
+		for _, proof := range node.Proofs {
+			criterion := Criterion{ID: proof.ID, Text: proof.Criterion, Tests: proof.Tests}
+			if item := node.Line().Item; item != nil {
+				criterion.Item = item.Key
+			}
+			criteria = append(criteria, criterion)
+		}
+	}
+	for _, given := range state.Contract.Criteria {
+		if !slices.ContainsFunc(criteria, func(proved Criterion) bool { return proved.ID == given.ID }) {
+			criteria = append(criteria, Criterion{ID: given.ID, Text: given.String()})
+		}
+	}
+	return criteria
+}
