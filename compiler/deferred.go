@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/conductor/conductor/compiler/expr"
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // deferred is an attribute whose value may depend on the task and on agents'
@@ -131,7 +131,7 @@ func argvOf(command cty.Value) cty.Value {
 	return command
 }
 
-var plainWord = regexp.MustCompile(`^[\w./=:@%+,-]+$`)
+var plainWord = lazy.Regexp(`^[\w./=:@%+,-]+$`)
 
 // String returns the command for people to read.
 func (c *Command) String() string {
@@ -150,7 +150,7 @@ func (c *Command) String() string {
 	}
 	words := stringsOf(value)
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
+		if !plainWord().MatchString(word) {
 			words[i] = strconv.Quote(word)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,10 +13,11 @@ import (
 
 	"github.com/conductor/conductor/compiler/expr"
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // validKey is strict because a key becomes part of file names and git refs.
-var validKey = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$`)
+var validKey = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$`)
 
 // mostItemProblems keeps the error short enough for a prompt.
 const mostItemProblems = 50
@@ -158,7 +158,7 @@ func (l *itemList) keyOf(value cty.Value, answers expr.Answers) (string, error) 
 func (l *itemList) claim(key string) {
 	place, folded := len(l.items), strings.ToLower(key)
 	switch first, taken := l.folded[folded]; {
-	case !validKey.MatchString(key):
+	case !validKey().MatchString(key):
 		l.refuse("item %d has the key %.80q: a key is 1 to 60 ASCII letters, digits, dashes and underscores, and starts with a letter or digit", place+1, key)
 	case !taken:
 		l.folded[folded] = place
@@ -220,7 +220,7 @@ func (l *itemList) dependencies() [][]int {
 			case known:
 				dependents[earlier] = append(dependents[earlier], place)
 			case !l.full():
-				others := slices.DeleteFunc(slices.Collect(maps.Keys(l.places)), func(other string) bool { return other == item.Key || !validKey.MatchString(other) })
+				others := slices.DeleteFunc(slices.Collect(maps.Keys(l.places)), func(other string) bool { return other == item.Key || !validKey().MatchString(other) })
 				wayOut := "Remove that."
 				if len(others) > 0 {
 					wayOut = lang.Suggest(key, others)

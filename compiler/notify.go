@@ -1,11 +1,12 @@
 package compiler
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 func (s scope) resolveNotifiers() {
 	for _, block := range s.policy.Root.All("notify") {
@@ -13,7 +14,7 @@ func (s scope) resolveNotifiers() {
 		notifier := Notifier{
 			Name:       block.Name,
 			Command:    s.command(block, "command"),
-			WebhookEnv: s.strWhere(webhook, variableName.MatchString, `the name of an environment variable, such as "SLACK_WEBHOOK". The URL is a secret, and stays out of the policy`),
+			WebhookEnv: s.strWhere(webhook, variableName().MatchString, `the name of an environment variable, such as "SLACK_WEBHOOK". The URL is a secret, and stays out of the policy`),
 			On:         s.choices(block.Attr("on")),
 		}
 		switch hasCommand, hasWebhook := block.Attr("command") != nil, s.given(webhook); {

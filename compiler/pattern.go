@@ -1,12 +1,12 @@
 package compiler
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // Pattern is text with placeholders such as {run}, all of which are known.
@@ -31,7 +31,7 @@ func (p Pattern) Fill(values Placeholders) string {
 func (p Pattern) has(placeholder string) bool { return strings.Contains(string(p), placeholder) }
 
 // braces matches a placeholder, or else a brace that is part of none.
-var braces = regexp.MustCompile(`\{[^{}]*\}|[{}]`)
+var braces = lazy.Regexp(`\{[^{}]*\}|[{}]`)
 
 // pattern reports false for an attribute that is absent or wrong.
 func (s scope) pattern(attr *lang.Attr, placeholders ...string) (Pattern, bool) {
@@ -39,7 +39,7 @@ func (s scope) pattern(attr *lang.Attr, placeholders ...string) (Pattern, bool) 
 	if !ok {
 		return "", false
 	}
-	for _, found := range braces.FindAllString(value.AsString(), -1) {
+	for _, found := range braces().FindAllString(value.AsString(), -1) {
 		if !slices.Contains(placeholders, found) {
 			s.errorf(attr.Expr.Range(), "Unknown placeholder", "%q has no placeholder %.80q. %s", attr.Name, found, lang.Suggest(found, placeholders))
 			ok = false

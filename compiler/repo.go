@@ -5,12 +5,12 @@ import (
 	"io/fs"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 const defaultRemote = "origin"
@@ -80,9 +80,9 @@ func (s scope) delivery(block *lang.Block) Delivery {
 	return delivery
 }
 
-var projectPath = regexp.MustCompile(`^[\w.-]+(/[\w.-]+)+$`)
+var projectPath = lazy.Regexp(`^[\w.-]+(/[\w.-]+)+$`)
 
-func validProject(path string) bool { return projectPath.MatchString(path) && fs.ValidPath(path) }
+func validProject(path string) bool { return projectPath().MatchString(path) && fs.ValidPath(path) }
 
 func validAPIURL(text string) bool {
 	parsed, err := url.Parse(text)

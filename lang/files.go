@@ -20,6 +20,7 @@ func (l *loader) parse(names []string, importedAt *hcl.Range) []*hclsyntax.Body 
 		scanned *scanner
 		body    *hclsyntax.Body
 		diags   hcl.Diagnostics
+		calls   []*hclsyntax.FunctionCallExpr
 	}
 	var files []*parsed
 	for _, name := range names {
@@ -42,7 +43,9 @@ func (l *loader) parse(names []string, importedAt *hcl.Range) []*hclsyntax.Body 
 		parsing.Go(func() {
 			for at := next.Add(1); at <= int64(len(files)); at = next.Add(1) {
 				file := files[at-1]
-				file.body, file.diags = l.cache.parse(file.name, file.scanned)
+				if file.body, file.diags = l.cache.parse(file.name, file.scanned); file.body != nil {
+					file.calls = fileCalls(file.body, file.scanned)
+				}
 			}
 		})
 	}
@@ -54,7 +57,7 @@ func (l *loader) parse(names []string, importedAt *hcl.Range) []*hclsyntax.Body 
 			l.unreadable = append(l.unreadable, file.diags...)
 			continue
 		}
-		l.pinCalls(file.body, file.scanned)
+		l.pinCalls(file.calls, file.scanned)
 		bodies = append(bodies, file.body)
 	}
 	return bodies
@@ -111,21 +114,12 @@ func tooLarge(name string) error {
 	return fmt.Errorf("%s is over the limit of %d MiB for one file; split it", name, MaxFileSize>>20)
 }
 
-// pinCalls pins what the functions that are called beneath a node will read.
-func (l *loader) pinCalls(root hclsyntax.Node, scanned *scanner) {
-	if scanned.callsFile {
-		l.pinNamedFiles(root)
+// fileCalls returns, in source order, the calls of file and templatefile beneath a node.
+func fileCalls(root hclsyntax.Node, scanned *scanner) (calls []*hclsyntax.FunctionCallExpr) {
+	if !scanned.callsFile {
+		return nil
 	}
-	if scanned.callsInstalled {
-		_, _ = l.read(InstalledFile, nil) // a resolver without it has nothing installed
-	}
-}
-
-// pinNamedFiles reads the file of each call of file or templatefile, and replaces its path with
-// its name among the sources, so that evaluating the call needs no I/O.
-func (l *loader) pinNamedFiles(body hclsyntax.Node) {
-	var calls []*hclsyntax.FunctionCallExpr
-	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
+	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && (call.Name == "file" && len(call.Args) == 1 || call.Name == "templatefile" && len(call.Args) == 2) {
 			calls = append(calls, call)
 		}
@@ -133,11 +127,20 @@ func (l *loader) pinNamedFiles(body hclsyntax.Node) {
 	})
 	// The walk takes attributes in any order.
 	slices.SortFunc(calls, func(a, b *hclsyntax.FunctionCallExpr) int { return a.NameRange.Start.Byte - b.NameRange.Start.Byte })
+	return calls
+}
+
+// pinCalls pins what a text's functions will read. It replaces the path in each of its
+// fileCalls with the file's name among the sources, so that evaluating the call needs no I/O.
+func (l *loader) pinCalls(calls []*hclsyntax.FunctionCallExpr, scanned *scanner) {
 	for _, call := range calls {
 		name := l.pinFile(call.Args[0])
 		if call.Args[0] = (&hclsyntax.LiteralValueExpr{Val: name, SrcRange: call.Args[0].Range()}); len(call.Args) == 2 {
 			l.expandTemplate(call, name)
 		}
+	}
+	if scanned.callsInstalled {
+		_, _ = l.read(InstalledFile, nil) // a resolver without it has nothing installed
 	}
 }
 

@@ -75,7 +75,7 @@ func (l *loader) parseTemplate(name string) hclsyntax.Expression {
 	if l.diags = append(l.diags, diags...); diags.HasErrors() {
 		return nil
 	}
-	l.pinCalls(template, scanned)
+	l.pinCalls(fileCalls(template, scanned), scanned)
 	return template
 }
 

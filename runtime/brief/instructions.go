@@ -3,11 +3,11 @@ package brief
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime/git"
 )
 
@@ -28,7 +28,7 @@ const (
 )
 
 // mention matches the way in which CLAUDE.md brings in another file.
-var mention = regexp.MustCompile(`(?:^|\s)@([\w./-]*\w)`)
+var mention = lazy.Regexp(`(?:^|\s)@([\w./-]*\w)`)
 
 // ReadInstructions finds every CLAUDE.md and AGENTS.md, nearest the root first,
 // and the files that they bring in with @PATH.
@@ -61,7 +61,7 @@ func ReadInstructions(ctx context.Context, repo *git.Repo, commit string) (found
 		}
 		room -= len(text)
 		found.Files = append(found.Files, Instruction{queue[i], text})
-		for _, match := range mention.FindAllStringSubmatch(text, -1) {
+		for _, match := range mention().FindAllStringSubmatch(text, -1) {
 			if target := path.Join(path.Dir(queue[i]), match[1]); slices.Contains(files, target) && !slices.Contains(queue, target) {
 				queue = append(queue, target)
 			}

@@ -12,15 +12,17 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // unpackLimit is the number of objects from which git too keeps a pack whole.
 const unpackLimit = 100
 
 var (
-	looseName = regexp.MustCompile(`^[0-9a-f]{2}/([0-9a-f]{38}|[0-9a-f]{62})$`)
-	packName  = regexp.MustCompile(`^pack/[a-z]+-[0-9a-f]+\.pack$`)
-	lfsName   = regexp.MustCompile(`^objects/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{64}$`)
+	looseName = lazy.Regexp(`^[0-9a-f]{2}/([0-9a-f]{38}|[0-9a-f]{62})$`)
+	packName  = lazy.Regexp(`^pack/[a-z]+-[0-9a-f]+\.pack$`)
+	lfsName   = lazy.Regexp(`^objects/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{64}$`)
 )
 
 // Collect brings what jobs did with git into the repository: first their
@@ -69,7 +71,7 @@ func storedFiles(store string, name *regexp.Regexp) (paths []string, err error) 
 // job cannot pass off one object as another. It then removes what it imported
 // and no more, since another job may be using the store.
 func importObjects(ctx context.Context, commonDir, store string) error {
-	packs, err := storedFiles(store, packName)
+	packs, err := storedFiles(store, packName())
 	if err != nil {
 		return err
 	}
@@ -84,7 +86,7 @@ func importObjects(ctx context.Context, commonDir, store string) error {
 		}
 	}
 
-	loose, err := storedFiles(store, looseName)
+	loose, err := storedFiles(store, looseName())
 	if err != nil || len(loose) == 0 {
 		return err
 	}
@@ -143,7 +145,7 @@ func importPack(ctx context.Context, commonDir, path string, receive ...string) 
 }
 
 func importLFS(lfs, private string) error {
-	paths, err := storedFiles(private, lfsName)
+	paths, err := storedFiles(private, lfsName())
 	if err != nil {
 		return err
 	}

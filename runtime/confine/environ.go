@@ -1,9 +1,10 @@
 package confine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // A variable is a credential if its name has a word from each of these lists, as
@@ -25,7 +26,7 @@ var credentialVariables = strings.Fields(`
 	CI_REPOSITORY_URL SYSTEM_ACCESSTOKEN DOCKER_AUTH_CONFIG NPM_CONFIG__AUTH KUBECONFIG AZURE_STORAGE_CONNECTION_STRING ANTHROPIC_CUSTOM_HEADERS`)
 
 // knownToken matches the tokens that say whose they are, under whatever name.
-var knownToken = regexp.MustCompile(`\b(gh[pousr]_|github_pat_|glpat-|lin_api_|xox[bp]-|sk-ant-|sk-proj-)[\w-]{20}`)
+var knownToken = lazy.Regexp(`\b(gh[pousr]_|github_pat_|glpat-|lin_api_|xox[bp]-|sk-ant-|sk-proj-)[\w-]{20}`)
 
 // Environ returns env without forge, tracker, cloud, publishing and model
 // credentials and without agent sockets, except for the variables named in keep.
@@ -39,7 +40,7 @@ func Environ(env, keep []string) []string {
 			kept = append(kept, entry)
 		case strings.HasPrefix(name, "GIT_CONFIG_"):
 			kept = append(kept, name+"="+scrubbedGitVariable(env, name, value))
-		case !isCredential(name) && !knownToken.MatchString(value):
+		case !isCredential(name) && !knownToken().MatchString(value):
 			kept = append(kept, entry)
 		}
 	}

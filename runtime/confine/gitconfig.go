@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 const configTimeout = 30 * time.Second
@@ -122,11 +123,11 @@ func (f configFile) hookFolders() (paths []string) {
 	return paths
 }
 
-var storeHelper = regexp.MustCompile(`^store\s+--file[= ]\s*["']?([^"']+)`)
+var storeHelper = lazy.Regexp(`^store\s+--file[= ]\s*["']?([^"']+)`)
 
 func (f configFile) credentialFiles() (paths []string) {
 	for _, s := range f.settings {
-		if match := storeHelper.FindStringSubmatch(s.value); match != nil && s.is("credential", "helper") {
+		if match := storeHelper().FindStringSubmatch(s.value); match != nil && s.is("credential", "helper") {
 			paths = append(paths, expandHome(match[1]))
 		} else if s.is("http", "cookiefile") && s.value != os.DevNull {
 			paths = append(paths, expandHome(s.value))
@@ -136,19 +137,19 @@ func (f configFile) credentialFiles() (paths []string) {
 }
 
 var (
-	urlLogin  = regexp.MustCompile(`(?i)(https?://)[^/\s]+@`)
-	secretKey = regexp.MustCompile(`(?i)(\.extraheader|token|password|pass|secret|api-?key)$`)
+	urlLogin  = lazy.Regexp(`(?i)(https?://)[^/\s]+@`)
+	secretKey = lazy.Regexp(`(?i)(\.extraheader|token|password|pass|secret|api-?key)$`)
 )
 
 // scrubbed returns the setting without any credential that it holds.
 func (s setting) scrubbed() setting {
 	switch {
-	case secretKey.MatchString(s.key), s.is("credential", "helper") && strings.Contains(s.value, "password="):
+	case secretKey().MatchString(s.key), s.is("credential", "helper") && strings.Contains(s.value, "password="):
 		s.value = ""
 	case s.is("http", "proxy"): // the network must keep working
 		return s
 	}
-	return setting{urlLogin.ReplaceAllString(s.key, "$1"), urlLogin.ReplaceAllString(s.value, "$1")}
+	return setting{urlLogin().ReplaceAllString(s.key, "$1"), urlLogin().ReplaceAllString(s.value, "$1")}
 }
 
 // withoutSecrets returns the text of a file with the same settings but no

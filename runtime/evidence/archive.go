@@ -10,11 +10,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
@@ -121,28 +121,28 @@ func (a *Archive) read(compile machine.Compile) error {
 }
 
 var (
-	plainName = regexp.MustCompile(`^\w[\w-]*$`)
-	objectID  = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
-	refTail   = regexp.MustCompile(`^\w+/[\w.-]+$`)
+	plainName = lazy.Regexp(`^\w[\w-]*$`)
+	objectID  = lazy.Regexp(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+	refTail   = lazy.Regexp(`^\w+/[\w.-]+$`)
 )
 
 // checkNames keeps an archive from naming files or refs that are not its run's.
 func (a *Archive) checkNames() error {
 	id := a.State.ID
 	name, own := strings.CutPrefix(a.State.Branch, git.RunBranches(id))
-	if !plainName.MatchString(id) || !own || !plainName.MatchString(name) {
+	if !plainName().MatchString(id) || !own || !plainName().MatchString(name) {
 		return fmt.Errorf("%q and %q are not the id and branch of a run", id, a.State.Branch)
 	}
 	for _, refs := range a.Refs {
 		for ref, commit := range refs {
-			if tail, own := strings.CutPrefix(ref, git.RunRefs(id)); !own || !refTail.MatchString(tail) || !objectID.MatchString(commit) {
+			if tail, own := strings.CutPrefix(ref, git.RunRefs(id)); !own || !refTail().MatchString(tail) || !objectID().MatchString(commit) {
 				return fmt.Errorf("%q is not a ref of run %s", ref, id)
 			}
 		}
 	}
 	for line := range a.State.Lines() {
 		_, base := a.State.Pin.BaseOf(line.Repo.Name)
-		if line.HasBranch() && !objectID.MatchString(line.Tip.Commit) || !objectID.MatchString(base.Commit) {
+		if line.HasBranch() && !objectID().MatchString(line.Tip.Commit) || !objectID().MatchString(base.Commit) {
 			return errors.New("its commits are not named by their ids")
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime/brief"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/machine"
@@ -85,13 +85,13 @@ func (e *Engine) discardDeadDrafts(ctx context.Context, order Order) {
 // ID is the id that the run will have.
 func (d *Draft) ID() string { return d.hold.ID }
 
-var words = regexp.MustCompile(`[a-z0-9]+`)
+var words = lazy.Regexp(`[a-z0-9]+`)
 
 // Branch is the run's own, named after the first words of its task.
 func (d *Draft) Branch() string {
 	const longest = 32
 	name := ""
-	for _, word := range words.FindAllString(strings.ToLower(d.order.Pin.Title()), longest) {
+	for _, word := range words().FindAllString(strings.ToLower(d.order.Pin.Title()), longest) {
 		if len(name)+len(word) > longest {
 			break
 		}

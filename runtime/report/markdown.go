@@ -2,9 +2,10 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // markdown builds a page for a forge. Whatever users and agents wrote goes through
@@ -45,11 +46,11 @@ var escapes = strings.NewReplacer(
 )
 
 // piece matches a code span, or what lies between two.
-var piece = regexp.MustCompile("`[^`]+`|[^`]+|`")
+var piece = lazy.Regexp("`[^`]+`|[^`]+|`")
 
 // text makes one line of plain words, in which only `code` keeps its meaning.
 func text(words string) string {
-	line := piece.ReplaceAllStringFunc(oneLine(words), func(part string) string {
+	line := piece().ReplaceAllStringFunc(oneLine(words), func(part string) string {
 		// Code with a reference in it is escaped too, since a forge may read it even there.
 		if len(part) > 1 && part[0] == '`' && !strings.ContainsAny(part, "#@<") && !strings.Contains(part, "://") {
 			return part

@@ -3,11 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/machine"
 )
@@ -129,14 +129,14 @@ func Outlook(state *machine.State) string {
 	return fmt.Sprintf("%d model calls if all goes well, and %d at most; its budget is %d", calls.Least, calls.Most, state.Budget.Calls)
 }
 
-var notInBranch = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var notInBranch = lazy.Regexp(`[^A-Za-z0-9_-]+`)
 
 // RemoteBranch returns the name under which a line's branch is pushed.
 func RemoteBranch(state *machine.State, line *machine.Line) string {
 	issue := state.ID // a pattern that counts on an issue must still give each run its own name
 	if state.Pin.Issue != nil {
 		key := state.Pin.Issue.Key
-		issue = notInBranch.ReplaceAllString(key[strings.LastIndexByte(key, '#')+1:], "-")
+		issue = notInBranch().ReplaceAllString(key[strings.LastIndexByte(key, '#')+1:], "-")
 	}
 	return line.Repo.BranchName.Fill(compiler.Placeholders{Run: state.ID, Name: line.Name, Issue: issue})
 }

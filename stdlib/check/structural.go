@@ -12,6 +12,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/check/internal/results"
 )
@@ -85,14 +86,14 @@ func commitsMatching(ctx context.Context, request runtime.CheckRequest, pattern 
 	return slices.DeleteFunc(commits, func(c commit) bool { return isReverted(ctx, request, c) }), err
 }
 
-var diffPosition = regexp.MustCompile(`(?m)^(index|@@) .*$`)
+var diffPosition = lazy.Regexp(`(?m)^(index|@@) .*$`)
 
 // isReverted reports whether a later commit names this one, as `git revert` does,
 // and truly undoes it. History is never rewritten, so that is how a commit is mended.
 func isReverted(ctx context.Context, request runtime.CheckRequest, c commit) bool {
 	change := func(from, to string) (string, error) {
 		diff, err := request.Bench.Git(ctx, "diff-tree", "--patch", "--binary", "--unified=0", from, to)
-		return diffPosition.ReplaceAllString(diff, ""), err
+		return diffPosition().ReplaceAllString(diff, ""), err
 	}
 	reverts, err := request.Bench.Git(ctx, "rev-list", "--first-parent", "--no-merges", "--grep=^This reverts commit "+c.short, c.hash+".."+request.Head, "--")
 	return err == nil && slices.ContainsFunc(strings.Fields(reverts), func(revert string) bool {

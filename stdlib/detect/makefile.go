@@ -1,13 +1,14 @@
 package detect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // makeRule matches "targets: prerequisites", but no recipe, comment or assignment.
-var makeRule = regexp.MustCompile(`(?m)^([^\t\n#:=][^\n#:=]*)::?([^\n#:=;]*)(?:[#;].*)?$`)
+var makeRule = lazy.Regexp(`(?m)^([^\t\n#:=][^\n#:=]*)::?([^\n#:=;]*)(?:[#;].*)?$`)
 
 func detectMake(project tree) (stack, bool) {
 	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} { // make's own order
@@ -30,7 +31,7 @@ func detectMake(project tree) (stack, bool) {
 
 func testTarget(makefile string) (declared, phony bool) {
 	joined := strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(makefile)
-	for _, rule := range makeRule.FindAllStringSubmatch(joined, -1) {
+	for _, rule := range makeRule().FindAllStringSubmatch(joined, -1) {
 		targets, prerequisites := strings.Fields(rule[1]), strings.Fields(rule[2])
 		declared = declared || slices.Contains(targets, "test")
 		phony = phony || slices.Contains(targets, ".PHONY") && slices.Contains(prerequisites, "test")

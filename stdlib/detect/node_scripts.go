@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // nodeScripts maps the names of a package's scripts to their shell text.
@@ -17,24 +19,24 @@ var (
 	// singleRunScripts are tried, in order, when the test script would not end.
 	singleRunScripts = []string{"test:ci", "test:run", "test:once"}
 
-	watchMode = regexp.MustCompile(`--watch(All)?(=true)?(\s|$)|\bnodemon\b|\bvitest (watch|dev)\b|\b(mocha|vitest|ava)\b.*\s-w(\s|$)`)
+	watchMode = lazy.Regexp(`--watch(All)?(=true)?(\s|$)|\bnodemon\b|\bvitest (watch|dev)\b|\b(mocha|vitest|ava)\b.*\s-w(\s|$)`)
 	// watchByDefault runners ignore CI, and end only if singleRunFlag is given.
-	watchByDefault = regexp.MustCompile(`\bng test\b|\bkarma start\b`)
-	singleRunFlag  = regexp.MustCompile(`--(watch(All)?[= ]false|no-watch|single-run|run)(\s|$)`)
+	watchByDefault = lazy.Regexp(`\bng test\b|\bkarma start\b`)
+	singleRunFlag  = lazy.Regexp(`--(watch(All)?[= ]false|no-watch|single-run|run)(\s|$)`)
 
-	scriptCall     = regexp.MustCompile(`\b(?:npm run|pnpm(?: run)?|yarn(?: run)?|bun run) ([\w:.-]+)`)
-	shellSeparator = regexp.MustCompile(`&&|\|\||[;|&]`)
+	scriptCall     = lazy.Regexp(`\b(?:npm run|pnpm(?: run)?|yarn(?: run)?|bun run) ([\w:.-]+)`)
+	shellSeparator = lazy.Regexp(`&&|\|\||[;|&]`)
 )
 
 // watchOff lists the runners whose watch mode a later flag cancels.
 var watchOff = []struct {
-	runner *regexp.Regexp
+	runner func() *regexp.Regexp
 	flags  string
 }{
-	{regexp.MustCompile(`\bvitest\b`), "--run"},
-	{regexp.MustCompile(`\b(jest|react-scripts)\b`), "--watch=false --watchAll=false"},
-	{regexp.MustCompile(`\b(mocha|ng test)\b`), "--watch=false"},
-	{regexp.MustCompile(`\bkarma start\b`), "--single-run"},
+	{lazy.Regexp(`\bvitest\b`), "--run"},
+	{lazy.Regexp(`\b(jest|react-scripts)\b`), "--watch=false --watchAll=false"},
+	{lazy.Regexp(`\b(mocha|ng test)\b`), "--watch=false"},
+	{lazy.Regexp(`\bkarma start\b`), "--single-run"},
 }
 
 // testCommand is empty if there is no test script, or no way to make it end.
@@ -61,10 +63,10 @@ func (s nodeScripts) testCommand(manager nodeManager) string {
 func (s nodeScripts) watches(script string) bool {
 	pending, seen := []string{script}, map[string]bool{}
 	for i := 0; i < len(pending); i++ {
-		if slices.ContainsFunc(shellSeparator.Split(pending[i], -1), startsWatcher) {
+		if slices.ContainsFunc(shellSeparator().Split(pending[i], -1), startsWatcher) {
 			return true
 		}
-		for _, call := range scriptCall.FindAllStringSubmatch(pending[i], -1) {
+		for _, call := range scriptCall().FindAllStringSubmatch(pending[i], -1) {
 			if name := call[1]; !seen[name] {
 				seen[name] = true
 				pending = append(pending, s[name])
@@ -75,20 +77,20 @@ func (s nodeScripts) watches(script string) bool {
 }
 
 func startsWatcher(invocation string) bool {
-	return (watchMode.MatchString(invocation) || watchByDefault.MatchString(invocation)) &&
-		!singleRunFlag.MatchString(invocation)
+	return (watchMode().MatchString(invocation) || watchByDefault().MatchString(invocation)) &&
+		!singleRunFlag().MatchString(invocation)
 }
 
 // flagsThatEnd is empty unless the only watcher is the script's last command,
 // which is the one that added flags reach.
 func (s nodeScripts) flagsThatEnd(script string) string {
-	invocations := shellSeparator.Split(script, -1)
+	invocations := shellSeparator().Split(script, -1)
 	earlier, last := invocations[:len(invocations)-1], invocations[len(invocations)-1]
-	if slices.ContainsFunc(earlier, s.watches) || scriptCall.MatchString(last) || strings.Contains(last, "nodemon") {
+	if slices.ContainsFunc(earlier, s.watches) || scriptCall().MatchString(last) || strings.Contains(last, "nodemon") {
 		return ""
 	}
 	for _, off := range watchOff {
-		if off.runner.MatchString(last) {
+		if off.runner().MatchString(last) {
 			return off.flags
 		}
 	}

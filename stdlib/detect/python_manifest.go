@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // pythonManifest is what a project's packaging files say together.
@@ -25,16 +27,16 @@ type pythonManifest struct {
 
 var (
 	// A plugin such as pytest-cov counts, since it brings pytest with it.
-	pytestRequirement = regexp.MustCompile(`(?i)^\s*pytest\b`)
-	requirementLine   = regexp.MustCompile(`(?m)^[ \t]*[^#\s].*$`)
+	pytestRequirement = lazy.Regexp(`(?i)^\s*pytest\b`)
+	requirementLine   = lazy.Regexp(`(?m)^[ \t]*[^#\s].*$`)
 
 	// setup.py is a program, so these can only say what it mentions.
-	setuptoolsInstalls = regexp.MustCompile(`install_requires|extras_require|ext_modules`)
-	setuptoolsEmpty    = regexp.MustCompile(`(install_requires|extras_require)\s*=\s*(\[\s*\]|\{\s*\})`)
-	setuptoolsExtra    = regexp.MustCompile(`(?m)(?:["']|^)(tests?|testing|dev)(?:["']\s*:|\s*=)`)
+	setuptoolsInstalls = lazy.Regexp(`install_requires|extras_require|ext_modules`)
+	setuptoolsEmpty    = lazy.Regexp(`(install_requires|extras_require)\s*=\s*(\[\s*\]|\{\s*\})`)
+	setuptoolsExtra    = lazy.Regexp(`(?m)(?:["']|^)(tests?|testing|dev)(?:["']\s*:|\s*=)`)
 
-	mainRequirements = regexp.MustCompile(`^requirements(/(base|common|main))?\.txt$`)
-	testRequirements = regexp.MustCompile(`^(requirements[-_./](tests?|testing|dev|local)|(tests?|dev)[-_]requirements)\.txt$`)
+	mainRequirements = lazy.Regexp(`^requirements(/(base|common|main))?\.txt$`)
+	testRequirements = lazy.Regexp(`^(requirements[-_./](tests?|testing|dev|local)|(tests?|dev)[-_]requirements)\.txt$`)
 )
 
 func readPythonManifest(project tree) pythonManifest {
@@ -54,7 +56,7 @@ func (m *pythonManifest) addPyproject(hasSetupScript bool) {
 	m.extras, m.groups = file.testExtras(), file.testGroups()
 	own, grouped := file.projectRequirements(), file.groupRequirements()
 	all := slices.Concat(own, grouped, file.toolRequirements())
-	m.declaresPytest = slices.ContainsFunc(all, pytestRequirement.MatchString)
+	m.declaresPytest = slices.ContainsFunc(all, pytestRequirement().MatchString)
 
 	// Without a build system the project is an application, which pip may be
 	// unable to build.
@@ -67,12 +69,12 @@ func (m *pythonManifest) addPyproject(hasSetupScript bool) {
 }
 
 func (m *pythonManifest) addSetuptools(text string) {
-	if !setuptoolsInstalls.MatchString(setuptoolsEmpty.ReplaceAllString(text, "")) {
+	if !setuptoolsInstalls().MatchString(setuptoolsEmpty().ReplaceAllString(text, "")) {
 		return
 	}
 	m.present, m.editable = true, true
 	if _, extras, ok := strings.Cut(text, "extras_require"); ok {
-		for _, match := range setuptoolsExtra.FindAllStringSubmatch(extras, -1) {
+		for _, match := range setuptoolsExtra().FindAllStringSubmatch(extras, -1) {
 			if !slices.Contains(m.extras, match[1]) {
 				m.extras = append(m.extras, match[1])
 			}
@@ -86,14 +88,14 @@ func (m *pythonManifest) addRequirementFiles(project tree) {
 	for _, name := range nested {
 		names = append(names, "requirements/"+name)
 	}
-	for _, kind := range []*regexp.Regexp{mainRequirements, testRequirements} {
+	for _, kind := range []*regexp.Regexp{mainRequirements(), testRequirements()} {
 		for _, name := range names {
 			if !kind.MatchString(name) {
 				continue
 			}
 			m.present = true
-			lines := requirementLine.FindAllString(project.read(name), -1)
-			m.declaresPytest = m.declaresPytest || slices.ContainsFunc(lines, pytestRequirement.MatchString)
+			lines := requirementLine().FindAllString(project.read(name), -1)
+			m.declaresPytest = m.declaresPytest || slices.ContainsFunc(lines, pytestRequirement().MatchString)
 			if !onlyPytest(lines) {
 				m.requirementFiles = append(m.requirementFiles, name)
 			} else if len(lines) > 0 {

@@ -2,9 +2,10 @@ package detect
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 type pythonRunner int
@@ -30,10 +31,10 @@ const (
 )
 
 var (
-	pythonTestFile = regexp.MustCompile(`^(test_\w*|tests?|\w+_test)\.py$`)
-	pytestStyle    = regexp.MustCompile(`(?m)^((import|from) pytest\b|(async )?def test|class Test\w*(\(\))?:)`)
-	pytestSection  = regexp.MustCompile(`(?m)^\[(tool:)?pytest\]`)
-	unittestStyle  = regexp.MustCompile(`\bunittest\b|TestCase\b|(?m:^class \w*Test\w*\(\w)`)
+	pythonTestFile = lazy.Regexp(`^(test_\w*|tests?|\w+_test)\.py$`)
+	pytestStyle    = lazy.Regexp(`(?m)^((import|from) pytest\b|(async )?def test|class Test\w*(\(\))?:)`)
+	pytestSection  = lazy.Regexp(`(?m)^\[(tool:)?pytest\]`)
+	unittestStyle  = lazy.Regexp(`\bunittest\b|TestCase\b|(?m:^class \w*Test\w*\(\w)`)
 )
 
 func findPythonSuite(project tree, manifest pythonManifest) pythonSuite {
@@ -45,10 +46,10 @@ func findPythonSuite(project tree, manifest pythonManifest) pythonSuite {
 	for _, file := range files[:min(len(files), maxTestSamples)] {
 		text := project.sample(file)
 		// pytest collects neither test.py nor tests.py.
-		if strings.Contains(path.Base(file), "_") && pytestStyle.MatchString(text) {
+		if strings.Contains(path.Base(file), "_") && pytestStyle().MatchString(text) {
 			return pythonSuite{runner: pytestRunner}
 		}
-		usesUnittest = usesUnittest || unittestStyle.MatchString(text)
+		usesUnittest = usesUnittest || unittestStyle().MatchString(text)
 	}
 	switch {
 	case strings.Contains(project.sample("manage.py"), "django"):
@@ -63,8 +64,8 @@ func findPythonSuite(project tree, manifest pythonManifest) pythonSuite {
 func configuresPytest(project tree, manifest pythonManifest) bool {
 	return manifest.pyproject.Tool.Pytest != nil ||
 		project.has("pytest.ini", "pytest.toml", "conftest.py", "tests/conftest.py", "test/conftest.py") ||
-		pytestSection.MatchString(project.read("setup.cfg")) ||
-		pytestSection.MatchString(project.read("tox.ini"))
+		pytestSection().MatchString(project.read("setup.cfg")) ||
+		pytestSection().MatchString(project.read("tox.ini"))
 }
 
 // pythonTestFiles looks at the root and beneath its test folders and, in a
@@ -76,7 +77,7 @@ func pythonTestFiles(project tree, inPackages bool) []string {
 		folder := folders[i]
 		names, children := project.list(folder)
 		for _, name := range names {
-			if pythonTestFile.MatchString(name) {
+			if pythonTestFile().MatchString(name) {
 				files = append(files, path.Join(folder, name))
 			}
 		}

@@ -1,16 +1,17 @@
 package detect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
-var plainWord = regexp.MustCompile(`^[\w./:,+-][\w./:,+=-]*$`)
+var plainWord = lazy.Regexp(`^[\w./:,+-][\w./:,+=-]*$`)
 
 // quote makes text from the project's files into one shell word.
 func quote(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

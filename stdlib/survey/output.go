@@ -2,26 +2,21 @@ package survey
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	escapes = pattern(`\x1b\[[0-9;]*[A-Za-z]|\r`)
+	escapes = lazy.Regexp(`\x1b\[[0-9;]*[A-Za-z]|\r`)
 	// placed matches "path:line:column: text" and TypeScript's "path(line,column): text".
-	placed = pattern(`(?m)^[ \t]*(\S[^:(\n]*)(?::(\d+)(?::\d+)?|\((\d+),\d+\))(?::| -) *(\D.*)$`)
+	placed = lazy.Regexp(`(?m)^[ \t]*(\S[^:(\n]*)(?::(\d+)(?::\d+)?|\((\d+),\d+\))(?::| -) *(\D.*)$`)
 	// mentioned matches a place anywhere in a line, as in a stack trace.
-	mentioned = pattern(`((?:file://)?[^\s:"'()\[\]]+\.\w+)(?::|\(|", line | \()(\d+)`)
-	complaint = pattern(`(?im)^.*(error\b|exception\b|panic|fatal|failed).*$`)
+	mentioned = lazy.Regexp(`((?:file://)?[^\s:"'()\[\]]+\.\w+)(?::|\(|", line | \()(\d+)`)
+	complaint = lazy.Regexp(`(?im)^.*(error\b|exception\b|panic|fatal|failed).*$`)
 )
 
 // Plain takes the colours out of a program's output.

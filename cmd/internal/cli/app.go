@@ -143,6 +143,9 @@ func (a *app) rootCommand() *cobra.Command {
 
 // withLongFlags turns Terraform's spellings, such as -out=FILE, into --out=FILE.
 func withLongFlags(root *cobra.Command, args []string) []string {
+	if !slices.ContainsFunc(args, func(arg string) bool { return len(arg) > 2 && arg[0] == '-' && arg[1] != '-' }) {
+		return args // gathering every command's flags would slow each start
+	}
 	known := map[string]bool{"help": true, "version": true}
 	for _, command := range append(root.Commands(), root) {
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) { known[flag.Name] = true })

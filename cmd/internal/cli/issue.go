@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/conductor/conductor/cmd/internal/project"
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/forge"
 	"github.com/conductor/conductor/stdlib/tracker"
@@ -31,7 +31,7 @@ func taskOf(issue runtime.Issue) (string, error) {
 	return taskText([]byte(issue.Title + "\n\n" + issue.Body))
 }
 
-var shortReference = regexp.MustCompile(`^(?:([\w./-]+)?#)?([1-9]\d{0,9})$`)
+var shortReference = lazy.Regexp(`^(?:([\w./-]+)?#)?([1-9]\d{0,9})$`)
 
 func fetchFromForge(ctx context.Context, ref string, routes []project.Route) (runtime.Issue, error) {
 	var known []runtime.Destination
@@ -41,7 +41,7 @@ func fetchFromForge(ctx context.Context, ref string, routes []project.Route) (ru
 		}
 	}
 	destination, number, ok := forge.IssueAt(ref, known)
-	if short := shortReference.FindStringSubmatch(strings.TrimSpace(ref)); short != nil {
+	if short := shortReference().FindStringSubmatch(strings.TrimSpace(ref)); short != nil {
 		if len(known) == 0 {
 			return runtime.Issue{}, fmt.Errorf("no repository here has a remote on GitHub or GitLab, so give the URL of %s", ref)
 		}

@@ -7,19 +7,19 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/store"
 )
 
 // fileName matches one word with an extension or a slash, which nobody means as a task.
-var fileName = regexp.MustCompile(`^[\w.~/-]*(/[\w.-]+|\.[a-z]+)$`)
+var fileName = lazy.Regexp(`^[\w.~/-]*(/[\w.-]+|\.[a-z]+)$`)
 
 // readPlanArgument returns nil if the argument is a task. A mistyped or damaged
 // plan file is an error, so that its name is never sent to an agent as a task.
@@ -28,7 +28,7 @@ func readPlanArgument(args []string) (*store.SavedPlan, error) {
 		return nil, nil
 	}
 	if info, err := os.Stat(args[0]); err != nil || !info.Mode().IsRegular() {
-		if fileName.MatchString(args[0]) {
+		if fileName().MatchString(args[0]) {
 			return nil, fmt.Errorf("there is no saved plan %s; if that is the task, say it in a sentence", args[0])
 		}
 		return nil, nil
