@@ -113,26 +113,6 @@ func (r *Repo) Read(ctx context.Context, commit, path string) (text string, ok b
 	return text, ok && err == nil, err
 }
 
-// ChangedSince is Changed from each of several trees to one, with one process.
-func (r *Repo) ChangedSince(ctx context.Context, trees []string, now string) (map[string][]string, error) {
-	header := func(tree string) string { return tree + " " + now + "\n" }
-	var pairs strings.Builder
-	for _, tree := range trees {
-		pairs.WriteString(header(tree))
-	}
-	out, err := r.Output(ctx, Call{
-		Args:  []string{"diff-tree", "--stdin", "-r", "--name-only", "--no-renames", "-z"},
-		Stdin: strings.NewReader(pairs.String()),
-	})
-	changes := map[string][]string{}
-	for _, tree := range slices.Backward(trees) { // git repeats each pair in front of its paths
-		var paths string
-		out, paths, _ = strings.Cut(out, header(tree))
-		changes[tree] = Fields(paths)
-	}
-	return changes, err
-}
-
 // OnTopOf returns edited if it descends from start. Otherwise history was amended or
 // reset, and it returns the same files as a new commit on start. A merge would bring
 // back whatever was taken out. That commit descends from edited too, so that more

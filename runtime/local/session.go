@@ -193,9 +193,7 @@ func (e *Engine) Describe(ctx context.Context, run *store.Snapshot, repo *git.Re
 		status.StoppedBy = e.Store.Failure(run.ID)
 	}
 	if repo != nil {
-		if err := status.AddFromRepository(ctx, repo, run.Tip); err != nil {
-			e.Log.Warn("the report lacks what only the repository knows", "error", err)
-		}
+		e.addFromRepository(ctx, status, repo, run.Tip)
 	}
 	return status
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/machine"
 )
 
@@ -154,13 +153,19 @@ func (s *Status) addGate(node *machine.Node) {
 	s.Verification.GateFailures = append(s.Verification.GateFailures, failure)
 }
 
+// Repository is what a status asks of git.
+type Repository interface {
+	SavedRefs(ctx context.Context, runID string) ([]string, error)
+	ChangedSince(ctx context.Context, trees []string, now string) (map[string][]string, error)
+}
+
 // AddFromRepository fills in what the journal does not hold: what changed after
 // each judge or person looked, and the work that was saved outside any job.
-func (s *Status) AddFromRepository(ctx context.Context, repo *git.Repo, tip machine.Rev) error {
+func (s *Status) AddFromRepository(ctx context.Context, repo Repository, tip machine.Rev) error {
 	var asking errgroup.Group
 	asking.Go(func() error { return s.addLateChanges(ctx, repo, tip) })
-	saved, err := repo.Refs(ctx, git.RunRefs(s.RunID)+"saved/")
-	for _, ref := range slices.Sorted(maps.Keys(saved)) {
+	saved, err := repo.SavedRefs(ctx, s.RunID)
+	for _, ref := range saved {
 		if !slices.Contains(s.SavedRefs, ref) {
 			s.SavedRefs = append(s.SavedRefs, ref)
 		}
@@ -168,7 +173,7 @@ func (s *Status) AddFromRepository(ctx context.Context, repo *git.Repo, tip mach
 	return errors.Join(err, asking.Wait())
 }
 
-func (s *Status) addLateChanges(ctx context.Context, repo *git.Repo, tip machine.Rev) error {
+func (s *Status) addLateChanges(ctx context.Context, repo Repository, tip machine.Rev) error {
 	var seen []string
 	for _, node := range s.Nodes {
 		if node.Item == "" && node.JudgedTree != "" && node.JudgedTree != tip.Tree && !slices.Contains(seen, node.JudgedTree) {

@@ -36,12 +36,15 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Show how a run stands, and what to do next",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			w, run, err := a.readRun(cmd.Context(), nil)
+			w, id, err := a.findRun(cmd.Context())
 			if err != nil {
 				return err
 			}
-			repo, _ := w.repoAt(cmd.Context(), run.Place.RepoDir) // the records can be read without it
-			return a.showRun(w.Describe(cmd.Context(), run, repo), run.State, true)
+			status, run, err := w.Status(cmd.Context(), id, w.repo)
+			if err != nil {
+				return err
+			}
+			return a.showRun(status, run.State, true)
 		},
 	})
 }
