@@ -82,10 +82,7 @@ func (r *Recorder) Record(state *machine.State) *Record {
 	if run.Status == machine.Ended {
 		record.Outcome = report.Cancelled
 	}
-	unlisted := map[string]*report.Node{}
-	for i, node := range run.Nodes {
-		unlisted[node.ID] = &run.Nodes[i]
-	}
+	unlisted := run.ByID()
 	for _, id := range r.finished {
 		if node := unlisted[id]; node != nil {
 			delete(unlisted, id)

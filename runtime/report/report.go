@@ -194,3 +194,12 @@ func (s *Status) Find(id string) *Node {
 	}
 	return nil
 }
+
+// ByID is Find for many nodes.
+func (s *Status) ByID() map[string]*Node {
+	nodes := make(map[string]*Node, len(s.Nodes))
+	for i := range s.Nodes {
+		nodes[s.Nodes[i].ID] = &s.Nodes[i]
+	}
+	return nodes
+}

@@ -124,12 +124,12 @@ func (a *app) rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Work on the policy:", []*cobra.Command{a.initCommand(), a.planCommand(), a.classifyCommand(), a.graphCommand(), a.validateCommand(), a.fmtCommand(), a.testCommand(), a.diffCommand(), a.doctorCommand()}},
-		{"Start and follow a run:", []*cobra.Command{a.shapeCommand(), a.applyCommand(), a.statusCommand(), a.logsCommand(), a.auditCommand(), a.runsCommand(), a.statsCommand()}},
+		{"Start and follow a run:", []*cobra.Command{a.shapeCommand(), a.applyCommand(), a.statusCommand(), a.logsCommand(), a.auditCommand(), a.runsCommand(), a.statsCommand(), a.uiCommand()}},
 		{"Steer a run:", []*cobra.Command{
 			a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.rerunCommand(), a.reviseCommand(), a.cancelCommand(), a.resetCommand(),
 		}},
 		{"Examine the project:", []*cobra.Command{a.checkCommand(), a.hardenCommand()}},
-		{"Take a run elsewhere:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.verifyCommand(), a.ciCommand()}},
+		{"Take a run elsewhere:", []*cobra.Command{a.reportCommand(), a.exportCommand(), a.importCommand(), a.verifyCommand(), a.ciCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

@@ -73,7 +73,7 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 		seen := session.State().Events
 		return a.steer(ctx, w, status.RunID, opts, func(session *local.Session) error {
 			if session.State().Events != seen {
-				return fmt.Errorf("the run has moved on since you were asked; see it with: conductor status --run %s", status.RunID)
+				return movedOn(status.RunID)
 			}
 			return a.decide(ctx, session, machine.Event{Type: machine.Approved, Node: node})
 		})

@@ -29,6 +29,21 @@ func (a *app) steering(command *cobra.Command, act func(ctx context.Context, ses
 	return a.withRunFlag(a.withVarFlags(command))
 }
 
+// deciding is steering for an answer to a wait, which can be tied to what was seen of the run.
+func (a *app) deciding(command *cobra.Command, act func(ctx context.Context, session *local.Session, args []string) error) *cobra.Command {
+	seen := command.Flags().Int("seen", 0, "refuse unless the run still has exactly `N` events")
+	return a.steering(command, func(ctx context.Context, session *local.Session, args []string) error {
+		if state := session.State(); command.Flags().Changed("seen") && state.Events != *seen {
+			return movedOn(state.ID)
+		}
+		return act(ctx, session, args)
+	})
+}
+
+func movedOn(id string) error {
+	return fmt.Errorf("the run has moved on since you were asked; see it with: conductor status --run %s", id)
+}
+
 func (a *app) resumeCommand() *cobra.Command {
 	var (
 		raised  caps
@@ -108,7 +123,7 @@ func (a *app) approveCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&decision.Note, "note", "", "record `TEXT` as the reason, which an override needs")
 	command.Flags().IntSliceVar(&decision.Findings, "finding", nil, "override only the finding numbered `N` (repeatable)")
-	return a.steering(command, func(ctx context.Context, session *local.Session, args []string) error {
+	return a.deciding(command, func(ctx context.Context, session *local.Session, args []string) error {
 		node, err := waitingNode(session.State(), decision.Type, args)
 		if err != nil {
 			return err
@@ -130,7 +145,7 @@ func (a *app) rejectCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	command.Flags().StringVar(&note, "note", "", "tell the fixer `TEXT`")
-	return a.steering(command, func(ctx context.Context, session *local.Session, args []string) error {
+	return a.deciding(command, func(ctx context.Context, session *local.Session, args []string) error {
 		node, err := waitingNode(session.State(), machine.Rejected, args)
 		if err != nil {
 			return err
@@ -158,7 +173,7 @@ func (a *app) answerCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(2),
 	}
 	command.Flags().StringVar(&note, "note", "", "give the answer as `TEXT` here, in place of the last argument")
-	return a.steering(command, func(ctx context.Context, session *local.Session, args []string) error {
+	return a.deciding(command, func(ctx context.Context, session *local.Session, args []string) error {
 		if last := len(args) - 1; note == "" && last >= 0 && session.State().Node(args[last]) == nil {
 			note, args = args[last], args[:last]
 		}

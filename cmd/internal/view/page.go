@@ -23,6 +23,8 @@ type RunPage struct {
 	Task    string         `json:"task"`
 	Tier    string         `json:"tier"`
 	Issue   *runtime.Issue `json:"issue,omitempty"`
+	// StoppedBy is the error that ended the last process to work on it.
+	StoppedBy string `json:"stopped_by,omitempty"`
 	// Seen names this state of the run, for a decision to refer to.
 	Seen     int       `json:"seen"`
 	Scripted bool      `json:"scripted"`
@@ -102,9 +104,9 @@ type Working struct {
 	Node  string    `json:"node"`
 	Who   string    `json:"who"`
 	Since time.Time `json:"since"`
-	// Action is the latest thing that it did, and Heard is when.
+	// Action is the latest thing that it did, and Heard is when that was, or else Since.
 	Action string    `json:"action,omitempty"`
-	Heard  time.Time `json:"heard,omitzero"`
+	Heard  time.Time `json:"heard"`
 }
 
 // Lane is a phase, or an item of a fan-out. A phase waits for all of the one before it.

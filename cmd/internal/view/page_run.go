@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/activity"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 )
 
-// RunPage describes a run. Git is as for Summary. Action gives what a running node last did.
-func (h *History) RunPage(state *machine.State, run *report.Status, git func(repoDir string) []string, action func(*machine.Node, *Working)) RunPage {
+// RunPage describes a run. Git is as for Summary. Latest gives what a running node last did.
+func (h *History) RunPage(state *machine.State, run *report.Status, git func(repoDir string) []string, latest func(*machine.Node) activity.Action) RunPage {
 	page := RunPage{
 		ID: run.RunID, Status: run.Status, Remark: strings.TrimSpace(runRemark(run)), Project: run.ProjectName, Title: run.Title, Task: run.Task,
-		Tier: run.Tier + lifted(run.LiftedFrom, run.LiftedBecause), Issue: run.Issue, Seen: state.Events, Scripted: run.Scripted,
+		Tier: run.Tier + lifted(run.LiftedFrom, run.LiftedBecause), Issue: run.Issue, StoppedBy: run.StoppedBy, Seen: state.Events, Scripted: run.Scripted,
 		Started: run.InitiatedAt, Updated: run.LastUpdated, Active: run.ActiveSeconds, PausedUntil: run.PausedUntil, Spend: state.Spend, Budget: run.Budget,
 		Lanes: lanesOf(state, run), Bars: slices.Clone(h.bars), Decisions: h.decisions, Requirements: run.Requirements, Criteria: criteriaOf(state),
 	}
@@ -25,9 +26,8 @@ func (h *History) RunPage(state *machine.State, run *report.Status, git func(rep
 	}
 	for node := range state.EveryNode() {
 		if node.Status == machine.Running && run.Status == machine.Running {
-			working := Working{Node: ownerOf(node), Who: joined(node.Member, cmp.Or(tellStart(node, state), string(node.Work))), Since: node.Since}
-			action(node, &working)
-			page.Working = append(page.Working, working)
+			doing, action := strings.TrimPrefix(cmp.Or(tellStart(node, state), string(node.Work)), "starts: "), latest(node)
+			page.Working = append(page.Working, Working{Node: ownerOf(node), Who: joined(node.Member, doing), Since: node.Since, Action: action.Text, Heard: action.At})
 		}
 	}
 	if run.Status != machine.Running {
@@ -85,10 +85,7 @@ func branchesOf(state *machine.State, run *report.Status) (branches []Branch) {
 }
 
 func lanesOf(state *machine.State, run *report.Status) (lanes []Lane) {
-	described := make(map[string]*report.Node, len(run.Nodes))
-	for i := range run.Nodes {
-		described[run.Nodes[i].ID] = &run.Nodes[i]
-	}
+	described := run.ByID()
 	boxes := func(line *machine.Line, planned []*compiler.Node) []Box {
 		boxes := boxesOf(planned)
 		for i := range boxes {

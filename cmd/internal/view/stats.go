@@ -23,18 +23,45 @@ func (p *Printer) Stats(stats *report.Stats) {
 	if stats.Scripted && total.Runs > 0 {
 		p.Warnf("Scripts gave these answers and their prices. No money was spent on them.")
 	}
-	p.spendingTables(stats)
-	p.gateTables(stats)
-	p.statsNotes(stats)
+	for _, table := range append(spendingTables(stats), gateTables(stats)...) {
+		p.figures(table.Names, table.Heads, table.Rows)
+		if table.More > 0 {
+			p.line(faint(fmt.Sprintf("and %d more, which --json lists", table.More)))
+		}
+	}
+	notes := statsNotes(stats)
+	if len(notes) > 0 {
+		p.line()
+	}
+	for _, note := range notes {
+		p.line(note)
+	}
 }
 
-func (p *Printer) spendingTables(stats *report.Stats) {
-	var tiers, agents, models [][]string
+// FigureTable has names in its first columns, and numbers in the rest.
+type FigureTable struct {
+	Title string     `json:"title"`
+	Names int        `json:"names"`
+	Heads []string   `json:"heads,omitempty"`
+	Rows  [][]string `json:"rows,omitempty"`
+	// Sizes has, for each row, the amount that the title speaks of. More counts the rows left out.
+	Sizes []float64 `json:"sizes,omitempty"`
+	More  int       `json:"more"`
+}
+
+func (t *FigureTable) add(size float64, row ...string) {
+	t.Sizes, t.Rows = append(t.Sizes, size), append(t.Rows, row)
+}
+
+func spendingTables(stats *report.Stats) []FigureTable {
+	tiers := FigureTable{Title: "Cost by tier", Names: 1, Heads: []string{"Tier", "Runs", "Done", "Lifted", "Cost", "Cost/run", "Work/run"}}
+	agents := FigureTable{Title: "Cost by agent", Names: 1, Heads: []string{"Agent", "Calls", "Failed", "Cost", "Cost/call", "Time"}}
+	models := FigureTable{Title: "Cost by model", Names: 1, Heads: []string{"Model", "Calls", "Failed", "Cost", "Cost/call", "Time"}}
 	for _, tier := range stats.Tiers {
-		tiers = append(tiers, []string{
+		tiers.add(tier.CostUSD,
 			tier.Tier, strconv.Itoa(tier.Runs), strconv.Itoa(tier.Done), orDash(tier.Lifted), knownCost(tier.Spending, 1), knownCost(tier.Spending, tier.Runs),
 			seconds(tier.ActiveSeconds / float64(tier.Runs)),
-		})
+		)
 	}
 	row := func(name string, spent report.Spending) []string {
 		each := "unknown"
@@ -44,39 +71,35 @@ func (p *Printer) spendingTables(stats *report.Stats) {
 		return []string{name, strconv.Itoa(spent.Calls), orDash(spent.FailedCalls), knownCost(spent, 1), each, seconds(spent.Seconds)}
 	}
 	for _, agent := range stats.Agents {
-		agents = append(agents, row(agent.Agent, agent.Spending))
+		agents.add(agent.CostUSD, row(agent.Agent, agent.Spending)...)
 	}
 	for _, model := range stats.Models {
-		models = append(models, row(model.Kind+" "+cmp.Or(model.Model, "(default)"), model.Spending))
+		models.add(model.CostUSD, row(model.Kind+" "+cmp.Or(model.Model, "(default)"), model.Spending)...)
 	}
-	p.figures(1, []string{"Tier", "Runs", "Done", "Lifted", "Cost", "Cost/run", "Work/run"}, tiers)
-	p.figures(1, []string{"Agent", "Calls", "Failed", "Cost", "Cost/call", "Time"}, agents)
-	p.figures(1, []string{"Model", "Calls", "Failed", "Cost", "Cost/call", "Time"}, models)
+	return []FigureTable{tiers, agents, models}
 }
 
-func (p *Printer) gateTables(stats *report.Stats) {
+func gateTables(stats *report.Stats) []FigureTable {
 	const mostChecks = 10
-	var gates, checks [][]string
+	gates := FigureTable{Title: "Failures by gate", Names: 2, Heads: []string{"Gate", "Tier", "Reached", "1st pass", "Failed", "Fixes", "Overridden"}}
+	checks := FigureTable{Title: "Failures by check", Names: 3, Heads: []string{"Failing check", "Gate", "Tier", "Ran", "Failed", "Rate"}}
 	for _, gate := range stats.Gates {
-		gates = append(gates, []string{
+		gates.add(float64(gate.Failures+gate.Inconclusive),
 			gate.Gate + when(gate.Mode != compiler.Blocking, "*"), gate.Tier, strconv.Itoa(gate.Reached), share(gate.FirstPass, gate.Reached),
 			orDash(gate.Failures + gate.Inconclusive), orDash(gate.FixCycles), orDash(gate.Overridden),
-		})
+		)
 	}
 	for _, check := range stats.Checks {
-		if check.Failures > 0 {
-			checks = append(checks, []string{check.Check, check.Gate, check.Tier, strconv.Itoa(check.Ran), strconv.Itoa(check.Failures), share(check.Failures, check.Ran)})
+		if check.Failures > 0 && len(checks.Rows) == mostChecks {
+			checks.More++
+		} else if check.Failures > 0 {
+			checks.add(float64(check.Failures), check.Check, check.Gate, check.Tier, strconv.Itoa(check.Ran), strconv.Itoa(check.Failures), share(check.Failures, check.Ran))
 		}
 	}
-	p.figures(2, []string{"Gate", "Tier", "Reached", "1st pass", "Failed", "Fixes", "Overridden"}, gates)
-	p.figures(3, []string{"Failing check", "Gate", "Tier", "Ran", "Failed", "Rate"}, checks[:min(len(checks), mostChecks)])
-	if len(checks) > mostChecks {
-		p.line(faint(fmt.Sprintf("and %d more, which --json lists", len(checks)-mostChecks)))
-	}
+	return []FigureTable{gates, checks}
 }
 
-func (p *Printer) statsNotes(stats *report.Stats) {
-	var notes []span
+func statsNotes(stats *report.Stats) (notes []span) {
 	if slices.ContainsFunc(stats.Gates, func(gate report.GateFigures) bool { return gate.Mode != compiler.Blocking }) {
 		notes = append(notes, faint("* advisory"))
 	}
@@ -94,12 +117,7 @@ func (p *Printer) statsNotes(stats *report.Stats) {
 	if damaged := len(stats.Damaged); damaged > 0 {
 		notes = append(notes, red("Left out: "+count(damaged, "damaged run")+". See: conductor runs"))
 	}
-	if len(notes) > 0 {
-		p.line()
-	}
-	for _, note := range notes {
-		p.line(note)
-	}
+	return notes
 }
 
 // knownCost never shows as an exact amount what is only known in part.
