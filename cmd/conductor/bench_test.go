@@ -124,6 +124,34 @@ func BenchmarkStandardPolicy(b *testing.B) {
 	})
 }
 
+// The hooks are timed with the start of a shell, as Claude Code runs them. Of a thousand
+// runs, the oldest waits, which is the one that takes longest to find.
+func BenchmarkPluginHooks(b *testing.B) {
+	require(b, "task")
+	program, files := release(b), awaitingApproval()
+	files["Taskfile.yml"] = graphFiles(30, shapes["layers"])["Taskfile.yml"]
+	for _, runs := range []int{0, 1, 1000} {
+		u := atDesk(b, files)
+		if runs > 0 {
+			u.expect(3, program, "apply", "--auto-approve", "Wait")
+		}
+		if runs > 1 {
+			u.expect(3, program, "apply", "--auto-approve", "Finish")
+			u.expect(0, program, "approve")
+			u.sh(fmt.Sprintf(`for i in $(seq %d); do cp -pR %s %[2]s$i; done`, runs-2, u.status().Dir))
+		}
+		for _, call := range [][3]string{
+			{"start", "session-start", ""}, {"before-tests", "pre-tool-use", "go test ./... 2>&1 | tail"}, {"before-push", "pre-tool-use", "git push origin topic"},
+			{"before-merge", "pre-tool-use", "git switch topic && git merge other"}, {"before-force", "pre-tool-use", "git push -f"}, {"after", "post-tool-use", "ls"},
+		} {
+			b.Run(fmt.Sprintf("%d/%s", runs, call[0]), func(b *testing.B) {
+				writeFiles(b, u.out, map[string]string{"event": bashEvent(u.dir, call[2])})
+				u.race(b, []string{"sh", "-c", `exec "$0" hook "$1" <"$OUT/event"`, program, call[1]}, map[string][]string{"task": taskDry})
+			})
+		}
+	}
+}
+
 func BenchmarkGraphs(b *testing.B) {
 	require(b, "task", "tofu", "make")
 	program := release(b)

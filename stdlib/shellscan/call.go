@@ -46,7 +46,7 @@ func (sh *shell) subshell(script string, params []string) {
 
 // run visits a command and whatever it starts, and returns what it prints, or Unknown.
 func (sh *shell) run(args []string, stdin string) (stdout string) {
-	if len(args) == 0 || !sh.spend(16*len(args)) {
+	if len(args) == 0 || !sh.spend(512+16*len(args)) {
 		return Unknown
 	}
 	sh.Visit(Command{Args: args, Dir: sh.dir, Stdin: stdin, Vars: sh.vars})
