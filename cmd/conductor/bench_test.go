@@ -141,8 +141,12 @@ func BenchmarkPluginHooks(b *testing.B) {
 			u.sh(fmt.Sprintf(`for i in $(seq %d); do cp -pR %s %[2]s$i; done`, runs-2, u.status().Dir))
 		}
 		for _, call := range [][3]string{
-			{"start", "session-start", ""}, {"before-tests", "pre-tool-use", "go test ./... 2>&1 | tail"}, {"before-push", "pre-tool-use", "git push origin topic"},
-			{"before-merge", "pre-tool-use", "git switch topic && git merge other"}, {"before-force", "pre-tool-use", "git push -f"}, {"after", "post-tool-use", "ls"},
+			{"start", "session-start", ""},
+			{"before-tests", "pre-tool-use", "go test ./... 2>&1 | tail"},
+			{"before-push", "pre-tool-use", "git push origin topic"},
+			{"before-merge", "pre-tool-use", "git switch topic && git merge other"},
+			{"before-force", "pre-tool-use", "git push -f"},
+			{"after", "post-tool-use", "ls"},
 		} {
 			b.Run(fmt.Sprintf("%d/%s", runs, call[0]), func(b *testing.B) {
 				writeFiles(b, u.out, map[string]string{"event": bashEvent(u.dir, call[2])})

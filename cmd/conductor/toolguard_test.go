@@ -157,6 +157,31 @@ func TestPostToolUseRestoresTheStateFile(t *testing.T) {
 	contains(t, u.answerTo("post-tool-use", afterBash).Context, "damaged", "not a journal record", "tell the user")
 }
 
+func TestPluginHooksWhileARunIsDriven(t *testing.T) {
+	t.Parallel()
+	files := awaitingApproval()
+	files["agent.sh"] = `touch "$OUT/began"; until [ -e "$OUT/go" ] || [ ! -d "$OUT" ]; do sleep 0.05; done; echo '{}'`
+	u := newUser(t, files)
+	driver := u.command("conductor", "apply", "--auto-approve", "Build it")
+	must(t, driver.Start())
+	t.Cleanup(func() { _, _ = driver.Process.Kill(), os.WriteFile(u.out+"/go", nil, 0o600) })
+	must(t, awaitFile(u.out+"/began"))
+	file, event := u.status().Dir+"/conductor-state.json", bashEvent(u.dir, "./mystery")
+	// The driver writes no more once it has shown the step, and given the file the journal's time.
+	u.sh(`cd "$(dirname ` + file + `)"; for i in $(seq 1200); do
+grep -qs '"id":"step.build","status":"running"' conductor-state.json && ! [ conductor-state.json -nt journal.jsonl ] && exit; sleep 0.05; done; exit 1`)
+	u.wantSilence("post-tool-use", event)
+	contains(t, u.answerTo("session-start", event).Context, "a process is at work on it")
+
+	must(t, os.WriteFile(file, []byte(strings.Replace(readFile(t, file), `"running"`, `"done"`, 1)), 0o600))
+	contains(t, u.answerTo("post-tool-use", event).Context, "does not agree with the journal")
+	contains(t, readFile(t, file)[:100], `"status":"running"`)
+
+	must(t, driver.Process.Kill())
+	_ = driver.Wait() // it was killed
+	contains(t, u.answerTo("session-start", event).Context, `Status: "interrupted"`, "conductor resume --run")
+}
+
 func TestEngineRefusesAModelThePersonsDecisions(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, awaitingApproval())

@@ -172,9 +172,6 @@ func (s *Session) Close(ctx context.Context) (*report.Status, error) {
 	if err == nil { // a view must not show what the journal lacks
 		err = s.writeViews(status)
 	}
-	if err == nil {
-		s.engine.Store.Pair(s.run.ID)
-	}
 	return status, errors.Join(s.Fail(err), s.Abandon())
 }
 
@@ -182,7 +179,7 @@ func (s *Session) writeViews(status *report.Status) (err error) {
 	if page := report.PlanPage(s.State()); page != "" {
 		err = maybe.WriteFile(filepath.Join(s.run.Dir, store.PlanPage), []byte(page), 0o600)
 	}
-	return errors.Join(err, writeStateFile(status))
+	return errors.Join(err, s.engine.writeStateFile(status))
 }
 
 // Describe reports on a run. Its first repository may be nil.

@@ -12,25 +12,32 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/conductor/conductor/runtime/git"
-	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/runtime/journal"
 	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/runtime/store"
 )
 
-func writeStateFile(status *report.Status) error {
+func (e *Engine) writeStateFile(status *report.Status) error {
 	data, err := json.Marshal(status)
-	if err != nil {
-		return err
+	if err == nil {
+		err = maybe.WriteFile(filepath.Join(status.Dir, store.StateFile), append(data, '\n'), 0o600)
 	}
-	return maybe.WriteFile(filepath.Join(status.Dir, store.StateFile), append(data, '\n'), 0o600)
+	if err == nil {
+		e.Store.Pair(status.RunID)
+	}
+	return err
 }
 
 // RestoreStateFile holds a run's state file to its schema and to the journal. If it
-// fails either, it is written afresh, and fault says what was wrong. The error is a
-// *store.BusyError while another process holds the run.
+// fails either, it is written afresh, and fault says what was wrong.
 func (e *Engine) RestoreStateFile(ctx context.Context, id string) (fault string, err error) {
+	if e.Store.Driven(id) {
+		return e.restoreWhileDriven(id)
+	}
 	hold, err := e.Store.Hold(ctx, id, store.Glance)
-	if err != nil {
+	if _, isBusy := errors.AsType[*store.BusyError](err); isBusy {
+		return e.restoreWhileDriven(id)
+	} else if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, hold.Release()) }()
@@ -40,40 +47,49 @@ func (e *Engine) RestoreStateFile(ctx context.Context, id string) (fault string,
 	}
 	run.Driven = false                          // the hold is this function's own
 	repo, _ := git.Find(ctx, run.Place.RepoDir) // the records can be read without it
-	status := e.Describe(ctx, run, repo)
-	if fault, err = faultOfStateFile(status); fault != "" {
-		err = writeStateFile(status)
-	}
-	if err == nil {
-		e.Store.Pair(id)
-	}
-	return fault, err
+	return e.restore(e.Describe(ctx, run, repo))
 }
 
-func faultOfStateFile(want *report.Status) (string, error) {
+// restoreWhileDriven leaves alone a view that only lags, as a driver's may. The driver
+// can overtake what is written here, and its next write mends that.
+func (e *Engine) restoreWhileDriven(id string) (fault string, err error) {
+	if !e.Store.StateIsNewer(id) {
+		file, err := os.Open(filepath.Join(e.Store.Dir(id), store.JournalFile))
+		if err != nil {
+			return "", err
+		}
+		_, err = journal.HeadOf(file) // the hashes alone, which takes no policy
+		return "", errors.Join(err, file.Close())
+	}
+	run, err := e.Store.Read(id, nil)
+	if err != nil || !run.Driven || !e.Store.StateIsNewer(id) {
+		return "", err
+	}
+	return e.restore(report.Build(run.State, run.Dir, true))
+}
+
+func (e *Engine) restore(want *report.Status) (fault string, err error) {
+	if fault = faultOfStateFile(want); fault != "" {
+		return fault, e.writeStateFile(want)
+	}
+	e.Store.Pair(want.RunID)
+	return "", nil
+}
+
+func faultOfStateFile(want *report.Status) string {
 	data, err := os.ReadFile(filepath.Join(want.Dir, store.StateFile))
 	if err != nil {
-		return "it is missing or cannot be read", nil //nolint:nilerr // that is the fault
+		return "it is missing or cannot be read"
+	} else if err := report.Validate(data); err != nil {
+		return fmt.Sprintf("it does not fit its schema: %v", err)
 	}
-	if err := report.Validate(data); err != nil {
-		return fmt.Sprintf("it does not fit its schema: %v", err), nil
+	var got, wanted report.Status
+	right, _ := json.Marshal(want) // so that both sides have been through JSON; a failure shows as a difference
+	switch err := errors.Join(json.Unmarshal(data, &got), json.Unmarshal(right, &wanted)); {
+	case got.LastUpdated.After(want.LastUpdated):
+		return "it is ahead of the journal, so either it was edited or the journal has lost records"
+	case err != nil || !reflect.DeepEqual(got, wanted):
+		return "it does not agree with the journal"
 	}
-	var got report.Status
-	if json.Unmarshal(data, &got) != nil {
-		return "it does not agree with the journal", nil //nolint:nilerr // that is the fault
-	}
-	if got.Status == machine.Running && want.Status != machine.Running && !got.LastUpdated.After(want.LastUpdated) {
-		return "it says that the run is running, and it is not", nil
-	} else if got.LastUpdated.After(want.LastUpdated) {
-		return "it is ahead of the journal, so either it was edited or the journal has lost records", nil
-	}
-	// Both go through JSON, which makes one of a nil list and a missing one.
-	var same report.Status
-	if data, err = json.Marshal(want); err == nil {
-		err = json.Unmarshal(data, &same)
-	}
-	if err == nil && !reflect.DeepEqual(got, same) {
-		return "it does not agree with the journal", nil
-	}
-	return "", err
+	return ""
 }

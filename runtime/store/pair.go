@@ -34,6 +34,13 @@ func (s *Store) PartedAt(id string) (changed time.Time) {
 	return changed
 }
 
+// StateIsNewer reports a state file that something wrote without Pair, after the journal's last record.
+func (s *Store) StateIsNewer(id string) bool {
+	state, stateErr := os.Lstat(filepath.Join(s.Dir(id), StateFile))
+	journal, journalErr := os.Lstat(filepath.Join(s.Dir(id), JournalFile))
+	return stateErr == nil && journalErr == nil && state.ModTime().After(journal.ModTime())
+}
+
 // Driven reports whether a process is at work on a run.
 func (s *Store) Driven(id string) bool { return s.held(id) }
 

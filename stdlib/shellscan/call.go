@@ -12,6 +12,11 @@ import (
 // Program returns the name of the program that a command's first word starts.
 func Program(word string) string { return strings.TrimSuffix(path.Base(word), ".exe") }
 
+// IsShell reports whether a word starts a shell whose scripts can be read here.
+func IsShell(word string) bool {
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh", "ash"}, Program(word))
+}
+
 func (sh *shell) call(call *syntax.CallExpr, stdin string) string {
 	args := sh.fields(call.Args)
 	if len(args) > 0 && len(call.Assigns) > 0 {
@@ -69,8 +74,6 @@ func (sh *shell) run(args []string, stdin string) (stdout string) {
 		for _, name := range Parse(rest).Operands {
 			sh.vars[name] = Unknown
 		}
-	case "sh", "bash", "zsh", "dash", "ksh", "ash":
-		sh.interpret(rest, stdin)
 	case "find":
 		sh.find(rest)
 	case "echo", "printf", "cat", "tee", "pwd", "which":
@@ -80,6 +83,8 @@ func (sh *shell) run(args []string, stdin string) (stdout string) {
 			stdout = Unknown
 			sh.nested(func() { stdout = sh.fork().unwrap(name, valued, rest, stdin) })
 			return stdout
+		} else if IsShell(name) {
+			sh.interpret(rest, stdin)
 		} else if strings.Contains(args[0], "/") {
 			sh.execute(sh.read(args[0]), rest)
 		}
@@ -139,7 +144,7 @@ func (sh *shell) interpret(args []string, stdin string) {
 // execute follows a file that is run by its path, if it is for a shell.
 func (sh *shell) execute(text string, params []string) {
 	first, _, _ := strings.Cut(text, "\n")
-	if !strings.Contains(text, "\x00") && (!strings.HasPrefix(first, "#!") || slices.ContainsFunc(strings.Fields(first), func(word string) bool { return strings.HasSuffix(word, "sh") })) {
+	if !strings.Contains(text, "\x00") && (!strings.HasPrefix(first, "#!") || slices.ContainsFunc(strings.Fields(first[2:]), IsShell)) {
 		sh.subshell(text, params)
 	}
 }

@@ -13,6 +13,21 @@ const substitutedFile = Unknown + "<"
 // split marks where an unquoted expansion parts a word in two.
 const split = "\x00"
 
+// Words splits a line as a shell would. It returns nil if the line holds more than words.
+func Words(line string) []string {
+	if len(line) > maxScript {
+		return nil
+	}
+	var words []*syntax.Word
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
+		if err != nil {
+			return nil
+		}
+		words = append(words, word)
+	}
+	return (&Scanner{Visit: func(Command) {}}).start(Unknown, nil).fields(words)
+}
+
 // fields expands words as the arguments of a command.
 func (sh *shell) fields(words []*syntax.Word) (fields []string) {
 	for _, word := range words {

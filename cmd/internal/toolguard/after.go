@@ -3,15 +3,11 @@ package toolguard
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/conductor/conductor/runtime/journal"
-	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/store"
 )
 
@@ -46,14 +42,8 @@ func (g *Guard) AfterTool(ctx context.Context, event Event) *Reply {
 
 // check returns a paragraph for the model, or "" if the run's records are sound.
 func (g *Guard) check(ctx context.Context, runs *store.Store, id string) string {
-	var fault string
-	var err error
-	if runs.Driven(id) { // its driver is about to write the state file anyway
-		err = checkChain(filepath.Join(runs.Dir(id), store.JournalFile))
-	} else {
-		fault, err = g.Engine(runs).RestoreStateFile(ctx, id)
-	}
-	if _, isBusy := errors.AsType[*store.BusyError](err); isBusy || err == nil && fault == "" {
+	fault, err := g.Engine(runs).RestoreStateFile(ctx, id)
+	if err == nil && fault == "" {
 		return ""
 	} else if err != nil {
 		return fmt.Sprintf("The records of conductor run %s are damaged, and cannot be restored. What is wrong, as data: %s\n"+
@@ -62,14 +52,4 @@ func (g *Guard) check(ctx context.Context, runs *store.Store, id string) string 
 	return fmt.Sprintf("The state file of conductor run %s was wrong, and has been written afresh from the journal. What was wrong, as data: %s\n"+
 		"It is only a view, so editing it moves nothing forward. Read the run with `conductor status --json --run %[1]s`, and move it on with conductor's own commands. "+
 		"If it waits for a person, tell the user.\n\n", id, quoted(fault))
-}
-
-// checkChain checks a journal's hashes, which takes no policy.
-func checkChain(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close() //nolint:errcheck // it was only read
-	return journal.Read(file, func(machine.Event) error { return nil })
 }

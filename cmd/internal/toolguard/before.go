@@ -58,6 +58,10 @@ func (j *judge) command(command shellscan.Command) {
 		j.forgeClient(command)
 	case "curl", "wget":
 		j.webClient(program, command)
+	case shellscan.Unknown: // as in $GIT push
+		if len(command.Args) > 1 && command.Args[1] == "push" {
+			j.git(command)
+		}
 	case "conductor":
 		j.conductor(command)
 	default:

@@ -43,8 +43,9 @@ func newJudge(tb testing.TB) func(command string) *toolguard.Reply {
 	must(tb, os.MkdirAll(run.Dir, 0o700))
 	must(tb, os.WriteFile(filepath.Join(run.Dir, store.StateFile), data, 0o600))
 	must(tb, exec.Command("sh", "-ec", `mkdir "$0"; cd "$0"; `+setUp, dir).Run())
+	ctx := tb.Context()
 	return func(command string) *toolguard.Reply {
-		return (&toolguard.Guard{Home: home}).BeforeTool(tb.Context(), toolguard.Event{Dir: dir, Tool: "Bash", Input: toolguard.Input{Command: command}})
+		return (&toolguard.Guard{Home: home}).BeforeTool(ctx, toolguard.Event{Dir: dir, Tool: "Bash", Input: toolguard.Input{Command: command}})
 	}
 }
 
@@ -92,7 +93,7 @@ func TestWorkIsBounded(t *testing.T) {
 		"a=xx; " + strings.Repeat("a=$a$a; ", 200),
 		strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 40) + "true" + strings.Repeat("; done", 40),
 		"echo x >f; " + strings.Repeat("cat f >>f; ", 200),
-		"git -c alias.x='!git x; git x' config alias.x '!git x; git x; git x; git x'; git x",
+		"git config alias.x '!git x; git x; git x; git x'; git x",
 		strings.Repeat("(", 100_000),
 		strings.Repeat("true | ", 30_000) + "true",
 		strings.Repeat("env ", 50_000),

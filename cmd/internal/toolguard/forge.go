@@ -72,14 +72,14 @@ func (j *judge) request(command shellscan.Command, method string, urls, data []s
 	if strings.EqualFold(method, "GET") || method == "" && len(data) == 0 {
 		return
 	}
-	body := strings.Join(data, "\n")
 	for _, field := range data[:min(len(data), 8)] {
 		if _, file, ok := strings.Cut(field, "@"); ok && file == "-" {
-			body += "\n" + command.Stdin
+			data = append(data, command.Stdin)
 		} else if ok {
-			body += "\n" + j.scanner.Contents(command.Path(file))
+			data = append(data, j.scanner.Contents(command.Path(file)))
 		}
 	}
+	body := strings.Join(data, "\n")
 	for _, url := range urls {
 		url, query, _ := strings.Cut(url, "?")
 		pull, ref := pullEndpoint().FindStringSubmatch(url), refEndpoint().FindStringSubmatch(url)

@@ -112,12 +112,11 @@ func (j *judge) merge(p *project, call gitCall, sources []string) {
 	sources = slices.DeleteFunc(sources, func(source string) bool {
 		return plainName(source) == call.branch && shellscan.Known(source) || source == "@{u}" || source == "@{upstream}"
 	})
-	if len(sources) == 0 || !j.isPartOf(p, call.Dir) {
-		return
-	}
-	if shellscan.Known(call.branch) {
+	switch {
+	case len(sources) == 0 || !j.isPartOf(p, call.Dir):
+	case shellscan.Known(call.branch):
 		j.deny(noMerge, p.basedOn(call.branch))
-	} else {
+	default:
 		j.deny(noMerge, p.active())
 	}
 	j.move(p, call, call.branch, sources...)
@@ -128,6 +127,8 @@ func (j *judge) move(p *project, call gitCall, target string, sources ...string)
 	for _, source := range sources[:min(len(sources), 4)] {
 		if j.denial != "" || target == "" {
 			return
+		} else if plainName(source) == target && shellscan.Known(target) {
+			continue
 		}
 		if run := workOf(p, call, source); run != nil && (isBase(run, target) || !shellscan.Known(target)) {
 			j.deny(noMerge, run)

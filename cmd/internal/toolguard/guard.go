@@ -102,8 +102,8 @@ func repositoryOf(dir string) (own, common string) {
 		}
 		return text, ok
 	}
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	if physical, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = physical
 	}
 	for ; ; dir = filepath.Dir(dir) {
 		own = filepath.Join(dir, ".git")

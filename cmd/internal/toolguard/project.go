@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
@@ -55,11 +56,16 @@ func (p *project) filter(wanted func(id string) bool) []string {
 	return slices.DeleteFunc(kept, func(id string) bool { return id == "" })
 }
 
-func (p *project) stateFile(id string) string { return filepath.Join(p.Dir(id), store.StateFile) }
+func (p *project) stateFile(id string) string { return p.Dir(id) + "/" + store.StateFile }
+
+// open does not block, which spares Go four system calls for each file.
+func (p *project) open(id string) (*os.File, error) {
+	return os.OpenFile(p.stateFile(id), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
 
 // mayBeUnfinished reads only the start of the state file, where the run's status is.
 func (p *project) mayBeUnfinished(id string) bool {
-	file, err := os.Open(p.stateFile(id))
+	file, err := p.open(id)
 	if err != nil {
 		_, err = os.Lstat(filepath.Join(p.Dir(id), store.JournalFile))
 		return err == nil
@@ -136,7 +142,7 @@ func plainName(ref string) string {
 func (p *project) withResult(text string, wanted func(report.Result) bool) *report.Status {
 	buffers := sync.Pool{New: func() any { return new(bytes.Buffer) }}
 	mentions := p.filter(func(id string) bool {
-		file, err := os.Open(p.stateFile(id))
+		file, err := p.open(id)
 		if err != nil {
 			return false
 		}

@@ -31,10 +31,11 @@ func (g *Guard) SessionStart(_ context.Context, event Event) *Reply {
 
 // current trusts the state file only as the engine left it, or is keeping it.
 func (p *project) current(id string) *report.Status {
-	if !p.PartedAt(id).IsZero() && !p.Driven(id) {
+	run, driven := p.status(id), p.Driven(id)
+	if driven != (run.Status == machine.Running) || driven && p.StateIsNewer(id) || !driven && !p.PartedAt(id).IsZero() {
 		return p.replay(id)
 	}
-	return p.status(id)
+	return run
 }
 
 func describe(run *report.Status) string {
