@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"os/exec"
 	"slices"
 	"strings"
@@ -44,7 +45,9 @@ type Repo struct {
 }
 
 func newRepo(dir string) *Repo {
-	return &Repo{Dir: dir, Owner: "git", env: append(process.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+	repo := &Repo{Dir: dir, Owner: "git", env: append(process.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+	repo.identity = sync.OnceValue(repo.fallbackIdentity)
+	return repo
 }
 
 // Find returns the repository around dir.
@@ -60,8 +63,24 @@ func Find(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	repo.Dir, repo.CommonDir, _ = strings.Cut(out, "\n")
-	repo.identity = sync.OnceValue(repo.fallbackIdentity)
 	return repo, nil
+}
+
+// Guess is Find without a process, for an ordinary checkout, and otherwise returns nil. It
+// reads none of git's settings, so it serves only to look up what Find has found before.
+func Guess(dir string) *Repo {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		entry, err := os.Lstat(filepath.Join(dir, ".git"))
+		if err == nil && entry.IsDir() {
+			repo := newRepo(dir)
+			repo.CommonDir = filepath.Join(dir, ".git")
+			return repo
+		}
+		if _, notBare := os.Lstat(filepath.Join(dir, "HEAD")); err == nil || notBare == nil {
+			break
+		}
+	}
+	return nil
 }
 
 // Call is one git command.

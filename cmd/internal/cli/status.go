@@ -36,7 +36,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Show how a run stands, and what to do next",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			w, id, err := a.findRun(cmd.Context())
+			w, id, err := a.findRunToShow(cmd.Context())
 			if err != nil {
 				return err
 			}

@@ -82,12 +82,16 @@ type workplace struct {
 }
 
 func (a *app) workplace(ctx context.Context) (*workplace, error) {
+	return a.workplaceBy(func(dir string) (*git.Repo, error) { return git.Find(ctx, dir) })
+}
+
+func (a *app) workplaceBy(find func(dir string) (*git.Repo, error)) (*workplace, error) {
 	home, homeErr := store.Home()
 	identity, hereErr := here()
 	if err := errors.Join(homeErr, hereErr); err != nil {
 		return nil, err
 	}
-	repo, err := git.Find(ctx, identity)
+	repo, err := find(identity)
 	checkout := ""
 	if err == nil {
 		identity, checkout = repo.CommonDir, repo.Dir
@@ -150,4 +154,21 @@ func (a *app) findRun(ctx context.Context) (*workplace, string, error) {
 		}
 	}
 	return w, id, err
+}
+
+// findRunToShow is findRun for a command that changes nothing. It spares asking git for
+// the repository if the likely one has the run, since git named it when the run began.
+func (a *app) findRunToShow(ctx context.Context) (*workplace, string, error) {
+	w, err := a.workplaceBy(func(dir string) (*git.Repo, error) {
+		if repo := git.Guess(dir); repo != nil {
+			return repo, nil
+		}
+		return nil, errors.ErrUnsupported
+	})
+	if err == nil {
+		if id, err := w.Store.Resolve(a.runID); err == nil {
+			return w, id, nil
+		}
+	}
+	return a.findRun(ctx)
 }
