@@ -24,6 +24,8 @@ type NodePage struct {
 	Rationale   []machine.Reasoning `json:"rationale,omitempty"`
 	Story       []Moment            `json:"story,omitempty"`
 	Findings    []Flaw              `json:"findings,omitempty"`
+	// SentBack has the findings of each time that a gate sent the work back.
+	SentBack [][]Flaw `json:"sent_back,omitempty"`
 	// Changes are those that a step made, oldest first, or the one that a gate or a person judged.
 	Changes  []Change  `json:"changes,omitempty"`
 	Attempts []Attempt `json:"attempts,omitempty"`
@@ -35,11 +37,13 @@ type Fact struct {
 	Value string `json:"value"`
 }
 
-// Attempt names a prompt and a transcript, which need not exist.
+// Attempt is one of a node's, or of a member of its panel.
 type Attempt struct {
 	Node   string `json:"node"`
 	Number int    `json:"number"`
 	Label  string `json:"label"`
+	// Has is for the caller, who can see whether it left a "prompt" and a "transcript".
+	Has []string `json:"has,omitempty"`
 }
 
 // NodePage describes a node. Described is nil for those that the machine adds.
@@ -52,6 +56,15 @@ func (h *History) NodePage(node *machine.Node, described *report.Node) NodePage 
 		Outputs: outputsOf(node), Rationale: node.Rationale, Story: h.moments[node.ID], Findings: flawsOf(described), Changes: h.changes[node.ID],
 	}
 	page.Outcome, page.Tone = outcomeWords(described)
+	for _, round := range node.Rounds {
+		if len(round.Findings) > 0 {
+			then := report.Node{ID: node.ID, Panel: described.Panel}
+			for _, finding := range round.Findings {
+				then.Findings = append(then.Findings, report.Finding{Finding: finding})
+			}
+			page.SentBack = append(page.SentBack, flawsOf(&then))
+		}
+	}
 	judged := cmp.Or(node.Checked, node.Judged)
 	if node.Wait != nil {
 		judged = cmp.Or(node.Wait.Rev, judged)
@@ -61,7 +74,7 @@ func (h *History) NodePage(node *machine.Node, described *report.Node) NodePage 
 	}
 	for _, one := range append([]*machine.Node{node}, node.Seats...) {
 		for number := 1; number <= one.Attempts; number++ {
-			page.Attempts = append(page.Attempts, Attempt{one.ID, number, joined(one.Member, fmt.Sprint("attempt ", number))})
+			page.Attempts = append(page.Attempts, Attempt{Node: one.ID, Number: number, Label: joined(one.Member, fmt.Sprint("attempt ", number))})
 		}
 	}
 	return page

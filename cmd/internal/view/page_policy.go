@@ -30,7 +30,7 @@ func PolicyPageOf(plan *compiler.Plan) PolicyPage {
 	for _, tier := range plan.Tiers {
 		column := TierColumn{Name: tier.Name, Band: scoreBand(tier, plan), Description: tier.Description, Limits: "No model calls."}
 		if tier.HasAgents {
-			column.Limits = fmt.Sprintf("%s if all goes well. Budget: %s.", count(tier.Calls.Least, "call"), budget(machine.BudgetOf(tier)))
+			column.Limits = fmt.Sprintf("%s if all goes well.\nBudget: %s.", count(tier.Calls.Least, "call"), budget(machine.BudgetOf(tier)))
 		}
 		for _, nodes := range phases(tier) {
 			column.Lanes = append(column.Lanes, Lane{Phase: nodes[0].Phase, Boxes: boxesOf(nodes)})

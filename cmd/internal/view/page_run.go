@@ -132,20 +132,29 @@ func flawsOf(node *report.Node) (flaws []Flaw) {
 	return flaws
 }
 
-// criteriaOf lists those that gates have proved or, while none has, the task's own.
+// criteriaOf lists the task's and those that gates have proved, each with its latest
+// proof. Requirements have a list of their own.
 func criteriaOf(state *machine.State) (criteria []Criterion) {
-	for node := range state.EveryNode() {
-		for _, proof := range node.Proofs {
-			criterion := Criterion{ID: proof.ID, Text: proof.Criterion, Tests: proof.Tests}
-			if item := node.Line().Item; item != nil {
-				criterion.Item = item.Key
-			}
-			criteria = append(criteria, criterion)
+	const elsewhere = -1
+	places := map[string]int{}
+	for _, requirement := range state.Requirements() {
+		places[requirement.ID] = elsewhere
+	}
+	put := func(criterion Criterion) {
+		if at, known := places[criterion.ID]; at == elsewhere {
+			return
+		} else if known && (criteria[at].Tests == nil || criteria[at].Item == criterion.Item) {
+			criteria[at] = criterion
+			return
 		}
+		places[criterion.ID], criteria = len(criteria), append(criteria, criterion)
 	}
 	for _, given := range state.Contract.Criteria {
-		if !slices.ContainsFunc(criteria, func(proved Criterion) bool { return proved.ID == given.ID }) {
-			criteria = append(criteria, Criterion{ID: given.ID, Text: given.String()})
+		put(Criterion{ID: given.ID, Text: given.String()})
+	}
+	for node := range state.EveryNode() {
+		for _, proof := range node.Proofs {
+			put(Criterion{ID: proof.ID, Item: cmp.Or(node.Line().Item, &compiler.Item{}).Key, Text: proof.Criterion, Tests: proof.Tests})
 		}
 	}
 	return criteria

@@ -43,7 +43,7 @@ func (r *Runs) Report(ctx context.Context, id string, transcripts bool) (string,
 			if node.Member != "" {
 				continue
 			}
-			page := run.history.NodePage(node, described[node.ID])
+			page := run.describe(node, described[node.ID])
 			report.Nodes[node.ID], attempts = page, append(attempts, page.Attempts...)
 			for i := range page.Changes {
 				changes = append(changes, &page.Changes[i])
@@ -86,8 +86,8 @@ func (r *Report) addDiffs(ctx context.Context, source differ, changes []*view.Ch
 // addTexts gives every attempt an equal share.
 func (r *Report) addTexts(run *run, attempts []view.Attempt) error {
 	for _, attempt := range attempts {
-		for _, kind := range []string{"prompt", "transcript"} {
-			text, err := run.text(attempt.Node, attempt.Number, kind == "prompt", -1, int64(min(reportText, reportShare/2/len(attempts))))
+		for _, kind := range attempt.Has {
+			text, err := run.text(attempt, kind, -1, int64(min(reportText, reportShare/2/len(attempts))))
 			if err != nil {
 				return err
 			}

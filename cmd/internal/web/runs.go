@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -84,8 +85,6 @@ func (r *Runs) follow(id string) *run {
 	return found
 }
 
-func (r *run) logDir() string { return r.runs.Engine.Store.LogDir(r.id) }
-
 func (r *run) page() view.RunPage {
 	return r.history.RunPage(r.snapshot.State, r.status, r.runs.Git, func(node *machine.Node) activity.Action {
 		return activity.Latest(r.runs.Engine.Store, r.id, node)
@@ -104,5 +103,17 @@ func (r *run) node(id string) (view.NodePage, error) {
 	if err != nil {
 		return view.NodePage{}, err
 	}
-	return r.history.NodePage(node, r.status.Find(id)), nil
+	return r.describe(node, r.status.Find(id)), nil
+}
+
+func (r *run) describe(node *machine.Node, described *report.Node) view.NodePage {
+	page := r.history.NodePage(node, described)
+	for i, attempt := range page.Attempts {
+		for _, kind := range []string{promptKind, transcriptKind} {
+			if _, err := os.Stat(r.textPath(attempt, kind)); err == nil {
+				page.Attempts[i].Has = append(page.Attempts[i].Has, kind)
+			}
+		}
+	}
+	return page
 }

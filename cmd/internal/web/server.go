@@ -77,7 +77,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/runs/{run}", ofRun(s, func(_ *http.Request, run *run) (view.RunPage, error) { return run.page(), nil }))
 	mux.Handle("GET /api/runs/{run}/node", ofRun(s, func(r *http.Request, run *run) (view.NodePage, error) { return run.node(r.FormValue("node")) }))
 	mux.Handle("GET /api/runs/{run}/text", ofRun(s, func(r *http.Request, run *run) (Text, error) {
-		return run.text(r.FormValue("node"), number(r, "attempt"), r.FormValue("kind") == "prompt", int64(number(r, "at")), textPage)
+		return run.text(view.Attempt{Node: r.FormValue("node"), Number: number(r, "attempt")}, r.FormValue("kind"), int64(number(r, "at")), textPage)
 	}))
 	mux.Handle("GET /api/runs/{run}/diff", document(func(r *http.Request) (Diff, error) {
 		source, err := withRun(r.Context(), s.Runs, r.PathValue("run"), func(run *run) (differ, error) { return run.differ(), nil })

@@ -1,11 +1,11 @@
 package web
 
 import (
-	"errors"
 	"io"
 	"os"
 	"unicode/utf8"
 
+	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/runtime/worker"
 )
 
@@ -22,21 +22,27 @@ type Text struct {
 	Step int64 `json:"step"`
 }
 
+const promptKind, transcriptKind = "prompt", "transcript"
+
+func (r *run) textPath(attempt view.Attempt, kind string) string {
+	pathOf := worker.LogPath
+	if kind == promptKind {
+		pathOf = worker.PromptPath
+	}
+	return pathOf(r.runs.Engine.Store.LogDir(r.id), attempt.Node, attempt.Number)
+}
+
 // text reads about length bytes. For a negative offset that is the start of a prompt,
-// and the end of a transcript. What was never written is empty.
-func (r *run) text(id string, attempt int, isPrompt bool, offset, length int64) (Text, error) {
-	node, err := r.find(id)
-	if err != nil {
+// and the end of a transcript.
+func (r *run) text(attempt view.Attempt, kind string, offset, length int64) (Text, error) {
+	if _, err := r.find(attempt.Node); err != nil {
 		return Text{}, err
 	}
-	path := worker.LogPath(r.logDir(), node.ID, attempt)
-	if isPrompt {
-		path, offset = worker.PromptPath(r.logDir(), node.ID, attempt), max(0, offset)
+	if kind == promptKind {
+		offset = max(0, offset)
 	}
-	file, err := os.Open(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return Text{}, nil
-	} else if err != nil {
+	file, err := os.Open(r.textPath(attempt, kind))
+	if err != nil {
 		return Text{}, err
 	}
 	defer file.Close() //nolint:errcheck // it was only read

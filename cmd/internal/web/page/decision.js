@@ -86,7 +86,8 @@ function reply(run, need) {
       "div.buttons",
       {},
       takes.has("answered") && button(".primary", "answered", "Answer"),
-      takes.has("approved") && button(".primary", "approved", need.overrides ? "Override the gate" : "Approve", unread),
+      takes.has("approved") &&
+        (need.overrides ? button("", "approved", "Override the gate", unread) : button(".primary", "approved", "Approve", unread)),
       takes.has("rejected") && need.sends_back && button("", "rejected", "Reject and send back"),
     ),
     takes.has("rejected") && rejection,

@@ -41,7 +41,7 @@ export function diffView(change, name) {
       {},
       h(
         "details",
-        {},
+        { open: files.length > 1 && files.length <= 6 },
         h("summary", {}, `${count(diff.file_count, "file")} changed `, tally(diff), " ", commits),
         h("ul", {}, listed, unlisted > 0 && h("li", {}, `and ${unlisted} more`)),
       ),

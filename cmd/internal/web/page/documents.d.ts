@@ -98,6 +98,7 @@ interface ViewAttempt {
   node: string;
   number: number;
   label: string;
+  has?: string[];
 }
 
 interface ViewBar {
@@ -235,6 +236,7 @@ interface ViewNodePage {
   rationale?: MachineReasoning[];
   story?: ViewMoment[];
   findings?: ViewFlaw[];
+  sent_back?: ViewFlaw[][];
   changes?: ViewChange[];
   attempts?: ViewAttempt[];
 }

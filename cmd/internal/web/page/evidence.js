@@ -35,7 +35,7 @@ export function changesView({ branches = [], late }) {
 
 /** @param {ViewRunPage} run */
 export function findingsView({ findings }) {
-  if (!findings) return empty("No gate has a finding. Those that were fixed are in each gate's summary.");
+  if (!findings) return empty("No gate has a finding. Those that were fixed are in each gate's own panel.");
   return [...Map.groupBy(findings, (finding) => finding.node)].map(([node, ofNode]) =>
     h("section.card.padded", {}, h("h3", {}, h("a", { href: nodeHref(node) }, node)), findingList(ofNode)),
   );

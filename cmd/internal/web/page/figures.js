@@ -37,9 +37,9 @@ function figures({ total, cost, spending = [], failures = [], notes = [] }) {
     h(
       "div.tiles",
       {},
-      tile("Runs", String(total.runs), `${total.done} done`),
+      tile("Runs", String(total.runs), `(${total.done} done)`),
       tile("Cost", cost, ""),
-      tile("Model calls", String(total.calls), `${total.failed_calls} failed`),
+      tile("Model calls", String(total.calls), `(${total.failed_calls} failed)`),
       tile("Time at work", duration(total.active_seconds), ""),
     ),
     h(

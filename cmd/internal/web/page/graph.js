@@ -1,5 +1,6 @@
 import { h } from "./dom.js";
-import { layOut } from "./layout.js";
+import { percent } from "./format.js";
+import { boxSize, layOut } from "./layout.js";
 import { nodeHref, param } from "./route.js";
 
 /** A mark goes with each colour, for those who cannot tell colours apart. */
@@ -50,12 +51,16 @@ export function dag(boxes, mostColumns, entry = "") {
   const drawn = units.map((unit) =>
     h(
       unit.boxes.length > 1 ? "div.unit.together" : "div.unit",
-      { style: `left: ${unit.left}px; top: ${unit.top}px; width: ${unit.width}px; --span: ${unit.span}` },
+      { style: `left: ${percent(unit.left, width)}; top: ${unit.top}px; width: ${percent(unit.width, width)}; --span: ${unit.span}` },
       unit.boxes.map((box) => boxOf(box, entry)),
     ),
   );
-  const lines = h("svg", { width, height, "aria-hidden": "true" }, h("path", { d: edges }));
-  return h("div.dag", { style: `width: ${width}px; height: ${height}px` }, lines, drawn);
+  const lines = h(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+    h("path", { d: edges }),
+  );
+  return h("div.dag", { style: `--width: ${width}px; height: ${height}px`, "data-wide": width > boxSize.width }, lines, drawn);
 }
 
 /** @param {ViewLane[]} lanes */
@@ -88,8 +93,9 @@ export function runGraph(lanes) {
   return [h("div.lanes", { "data-arrows": true }, drawn), legend()];
 }
 
-export function legend() {
-  const keys = ["◆ blocking gate", "◇ advisory gate", "● approval by a person", "Steps in one frame run side by side"];
+/** @param {...string} more */
+export function legend(...more) {
+  const keys = ["◆ blocking gate", "◇ advisory gate", "● approval by a person", "Steps in one frame run side by side", ...more];
   return h(
     "p.legend",
     {},

@@ -1,5 +1,5 @@
 import { h } from "./dom.js";
-import { ago, count, dateAndTime, dollars, duration } from "./format.js";
+import { ago, count, dateAndTime, dollars, duration, secondsSince } from "./format.js";
 import { choices, empty, meter, pill, statusTones } from "./parts.js";
 import { hrefWith, param, query } from "./route.js";
 
@@ -61,7 +61,7 @@ function runRow(run, place) {
   const figures = run.last_updated && [
     h("span.progress", {}, meter(run.nodes_done, run.nodes, statusTones[status] ?? "idle"), `${run.nodes_done}/${run.nodes}`),
     h("span.cost", { title: count(run.calls, "call") }, dollars(run.cost_usd), run.unpriced_calls > 0 && " + ?"),
-    h("span.took", {}, duration(run.active_seconds)),
+    h("span.took", {}, duration(run.active_seconds + (status === "running" && !run.paused_until ? secondsSince(run.last_updated) : 0))),
     h("time.faint", { title: dateAndTime(run.last_updated) }, ago(run.last_updated)),
   ];
   return h(

@@ -61,6 +61,7 @@ function onNavigation({ oldURL }) {
   } else if (changed("node")) {
     const target = document.querySelector(param("node") ? "aside" : `[data-node="${CSS.escape(before.get("node") ?? "")}"]`);
     if (target instanceof HTMLElement) target.focus();
+    document.querySelector("a.box[aria-current]")?.scrollIntoView({ block: "nearest" }); // the panel has moved it
   }
 }
 

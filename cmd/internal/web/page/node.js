@@ -30,7 +30,7 @@ function nodeParts(node) {
     Prompt: () => nodeText(node, "prompt"),
     Transcript: () => nodeText(node, "transcript"),
     Diff: () => nodeDiff(node.changes ?? []),
-    Findings: () => (node.findings ? findingList(node.findings) : empty("It has no findings.")),
+    Findings: () => nodeFindings(node),
   };
   const [shown, draw] = Object.entries(parts).find(([label]) => label.toLowerCase() === param("part")) ?? ["Summary", parts.Summary];
   const tabs = Object.keys(parts).map((label) => ({
@@ -63,6 +63,14 @@ function nodeSummary({ description, summary, facts, story, rationale, outputs })
   ];
 }
 
+/** @param {ViewNodePage} node */
+function nodeFindings({ findings, sent_back: sentBack }) {
+  return [
+    findings ? findingList(findings) : empty(sentBack ? "It has no findings now." : "It has no findings."),
+    sentBack?.map((round, i) => [h("h3", {}, `Sent back in round ${i + 1}`), findingList(round)]),
+  ];
+}
+
 /**
  * Lets the reader choose among a node's attempts or changes. The latest is the default.
  * @template T
@@ -90,11 +98,11 @@ function nodeDiff(changes) {
  * @param {"prompt" | "transcript"} kind
  */
 function nodeText(node, kind) {
-  const { picked, chooser } = pickOne(node.attempts ?? [], (attempt) => attempt.label);
-  if (!picked) return empty("It has not started.");
+  const attempts = node.attempts?.filter((attempt) => attempt.has?.includes(kind)) ?? [];
+  const { picked, chooser } = pickOne(attempts, (attempt) => attempt.label);
+  if (!picked) return empty(kind === "prompt" ? "No agent has been called." : "It has printed nothing.");
   const at = param("at");
   const drawn = whenLoaded(loadText(picked, kind, at), (text) => {
-    if (text.size === 0) return empty(kind === "prompt" ? "No agent was called." : "It has printed nothing.");
     const attributes = { tabindex: 0, role: "region", "aria-label": kind, "data-key": `${picked.label} ${at}` };
     const look = kind === "transcript" && at === "" ? "div.log.follows" : "div.log";
     return [h(look, attributes, h("pre", {}, text.text)), text.to - text.from < text.size && textPager(text)];

@@ -12,7 +12,7 @@ export function policyView({ tiers = [], gates, mistakes }) {
     { label: "Tiers", href: hrefWith({ tab: "" }), current: !matrix, count: tiers.length },
     { label: "Gate matrix", href: hrefWith({ tab: "gates" }), current: matrix, count: gates?.length },
   ]);
-  return [heading, tabs, matrix ? gateMatrix(tiers, gates) : [tiersSideBySide(tiers), legend()]];
+  return [heading, tabs, matrix ? gateMatrix(tiers, gates) : [tiersSideBySide(tiers), legend("Blue steps may write")]];
 }
 
 /** @param {ViewDiagnostic} mistake */
@@ -41,7 +41,7 @@ function tiersSideBySide(tiers) {
     h(
       "section.tier",
       { "aria-label": `Tier ${name}` },
-      h("header", {}, h("h2", {}, name, " ", h("span.faint", {}, band)), h("p", {}, description), h("p.faint", {}, limits)),
+      h("header", {}, h("h2", {}, name, " ", h("span.faint", {}, band)), h("p", {}, description), h("p.faint.prose", {}, limits)),
       h(
         "div.phases",
         {},
