@@ -1,7 +1,7 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build install demo shop test soak lint bench
+.PHONY: build install demo shop test soak lint bench screenshots
 
 build:
 	$(GO) build -o bin/conductor ./cmd/conductor
@@ -33,3 +33,7 @@ lint:
 # Needs task and tofu on PATH.
 bench:
 	$(GO) test ./cmd/conductor -run '^$$' -bench . -benchtime 1x -timeout 60m
+
+# Redraws the pictures in docs/images, from the example. Needs tmux.
+screenshots:
+	$(GO) test ./cmd/conductor -count 1 -run Screenshots -pictures $(CURDIR)/docs/images

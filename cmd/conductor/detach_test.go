@@ -145,7 +145,7 @@ func TestStatusShowsWhatStoppedADetachedRun(t *testing.T) {
 	must(t, awaitFile(dir+"/conductor-state.json"))
 	u.sh(`cd ` + dir + `; until mkdir conductor-state.json; do rm conductor-state.json; done; touch conductor-state.json/x "$OUT/go"`)
 	contains(t, u.awaitStop().StoppedBy, "conductor-state.json")
-	contains(t, u.conductor(0, "status").stdout, "It stopped on an error: ")
+	contains(t, u.conductor(1, "status", "--watch").stdout, "It stopped on an error: ")
 	u.sh("rm -r " + dir + "/conductor-state.json")
 	u.conductor(3, "resume")
 	if stopped := u.status().StoppedBy; stopped != "" {

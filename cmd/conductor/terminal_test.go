@@ -127,7 +127,7 @@ func TestNoProcessOutlivesItsStep(t *testing.T) {
 	for name, stop := range map[string]func(*terminal){
 		"timeout": func(term *terminal) { term.exits(3) },
 		"Ctrl-C": func(term *terminal) {
-			term.await("$0.00 of $50.00 · step.build")
+			term.await("$0.00 of $50.00 · 1 of")
 			term.press("\x03")
 			term.await("It is saved, and can go on")
 			term.exits(130)

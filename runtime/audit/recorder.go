@@ -11,6 +11,9 @@ import (
 
 // Recorder keeps, from a run's trail, what its record needs and its state forgets.
 type Recorder struct {
+	// Latest has the entries of the last event.
+	Latest []Entry
+
 	trail Trail
 	ended time.Time
 	// finished has a node's id for each time that it was done.
@@ -30,7 +33,8 @@ func NewRecorder() *Recorder {
 
 // Visit takes in an event that has just been applied to the state.
 func (r *Recorder) Visit(event machine.Event, state *machine.State) {
-	for _, entry := range r.trail.Follow(event, state) {
+	r.Latest = r.trail.Follow(event, state)
+	for _, entry := range r.Latest {
 		line := state.Line
 		if node := state.Node(entry.Node); node != nil {
 			line = node.Line()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/audit"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/process"
@@ -74,6 +75,9 @@ type Session struct {
 
 // State is the run's state, for reading.
 func (s *Session) State() *machine.State { return s.run.State }
+
+// Entries returns what the audit log says of the latest event.
+func (s *Session) Entries() []audit.Entry { return s.run.Recorder.Latest }
 
 func (s *Session) worker(ctx context.Context, d *depot) *worker.Worker {
 	state := s.State()

@@ -32,7 +32,7 @@ func (a *app) detach(ctx context.Context, session *local.Session, opts driving) 
 	if err != nil {
 		return err
 	}
-	a.log.Textf("The run goes on in the background. See it with: conductor status --run %s", status.RunID)
+	a.log.Textf("The run goes on in the background. To watch it: conductor status --run %s --watch", status.RunID)
 	_ = a.log.Flush() // progress comes before the result
 	return show(a, status, func() { a.out.Textf("%s", status.RunID) })
 }

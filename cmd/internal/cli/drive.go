@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/conductor/conductor/cmd/internal/view"
+	"github.com/conductor/conductor/runtime/audit"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
@@ -48,22 +49,17 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 	if opts.detach {
 		return a.detach(ctx, session, opts)
 	}
-	progress := &view.Progress{Printer: a.log}
+	progress := a.liveView(a.log, w.Store, session.State().ID, func(machine.Event, *machine.State) []audit.Entry { return session.Entries() })
 	err := session.Fail(session.Drive(ctx, opts.parallelism, progress))
-	progress.Clear()
-	a.log.Textf("")
+	if progress.Clear(); !a.json {
+		a.log.Textf("")
+	}
 	status, err := a.finish(ctx, session, err)
 	if err != nil {
 		return err
 	}
-	switch status.Status {
-	case machine.Waiting:
-		a.exitCode = exitNeedsPerson
+	if a.exitCode = exitCodeOf(status); status.Status == machine.Waiting {
 		a.warnOfLaterNeeds(ctx, session.State(), status)
-	case machine.Stopped:
-		a.exitCode = exitInterrupted
-	default:
-		a.exitCode = exitDone
 	}
 	if status.Status != machine.Waiting || !slices.Contains(plainQuestions, status.Waiting[0].Kind) || a.json || !interactive() || w.Through != "" {
 		return nil
@@ -79,6 +75,19 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 		})
 	}
 	return nil
+}
+
+// exitCodeOf is for a run that has stopped. Cancelling one interrupts whatever drives it.
+func exitCodeOf(status *report.Status) int {
+	switch {
+	case status.StoppedBy != "":
+		return exitError
+	case status.Status == machine.Waiting:
+		return exitNeedsPerson
+	case status.Status == machine.Done:
+		return exitDone
+	}
+	return exitInterrupted
 }
 
 // finish closes a session and, unless its work failed, shows how the run stands.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/runtime/process"
 )
 
@@ -42,7 +43,7 @@ func (s *signals) guard(runID string) {
 func (s *signals) watch(received <-chan os.Signal) {
 	<-received
 	s.cancel()
-	fmt.Fprintf(os.Stderr, "\n%s. Press Ctrl-C again to stop at once.\n", cmp.Or(s.notice, "Saving the run and stopping"))
+	fmt.Fprintf(view.Interject(os.Stderr), "\n%s. Press Ctrl-C again to stop at once.\n", cmp.Or(s.notice, "Saving the run and stopping"))
 	for again := range received {
 		if again != syscall.SIGHUP { // a closing terminal sends more than one
 			_ = process.Sweep(*s.runID.Load()) // the next resume sweeps again

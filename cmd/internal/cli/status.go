@@ -20,22 +20,30 @@ func (a *app) readRun(ctx context.Context, visit func(machine.Event, *machine.St
 	return w, run, err
 }
 
-func (a *app) showRun(status *report.Status, state *machine.State, everyNode bool) error {
+func noteDrift(status *report.Status, state *machine.State) {
 	location, err := project.Find(state.Place.PolicyDir, state.Place.Policy)
 	if err != nil { // it is gone, so all of it has drifted
 		location = project.Location{Dir: state.Place.PolicyDir}
 	}
 	status.PolicyDrift = location.Drift(state.Plan.Sources)
+}
+
+func (a *app) showRun(status *report.Status, state *machine.State, everyNode bool) error {
+	noteDrift(status, state)
 	_ = a.log.Flush() // progress comes before the result
 	return show(a, status, func() { a.out.Summary(status, a.gitCommand, everyNode) })
 }
 
 func (a *app) statusCommand() *cobra.Command {
-	return a.withRunFlag(&cobra.Command{
+	var watch bool
+	command := &cobra.Command{
 		Use:   "status",
 		Short: "Show how a run stands, and what to do next",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if watch {
+				return a.watch(cmd.Context())
+			}
 			w, id, err := a.findRunToShow(cmd.Context())
 			if err != nil {
 				return err
@@ -46,7 +54,9 @@ func (a *app) statusCommand() *cobra.Command {
 			}
 			return a.showRun(status, run.State, true)
 		},
-	})
+	}
+	command.Flags().BoolVar(&watch, "watch", false, "follow the run until it stops, and exit as apply would")
+	return a.withRunFlag(command)
 }
 
 func (a *app) runsCommand() *cobra.Command {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/project"
+	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/git"
@@ -103,7 +104,7 @@ func (a *app) workplaceBy(find func(dir string) (*git.Repo, error)) (*workplace,
 		Store: store.New(home, identity, a.compiler.Compile), Checkout: checkout, Person: a.person, Through: enclosingAgent(), Checkpoint: a.checkpoint,
 		Kinds: stdlib.Executors(), Checks: stdlib.Checks(), Webhook: notify.Webhook,
 		Forge: func(destination runtime.Destination) (runtime.Forge, error) { return forge.Open(destination) },
-		Log:   hclog.New(&hclog.LoggerOptions{Name: "conductor", Level: level, Output: os.Stderr}),
+		Log:   hclog.New(&hclog.LoggerOptions{Name: "conductor", Level: level, Output: view.Interject(os.Stderr)}),
 	}}, nil
 }
 

@@ -153,7 +153,7 @@ func (a adviser) forRun() (options []advice) {
 	case run.Status == machine.Stopped:
 		options = []advice{a.conductor("resume", "go on from where it stopped")}
 	case run.Status == machine.Running:
-		return []advice{a.conductor("logs", "see what it has done so far")}
+		return []advice{a.conductor("status --watch", "follow it"), a.conductor("logs", "see what it has done so far")}
 	case run.Status == machine.Done:
 		return a.forResults()
 	case run.Status != machine.Waiting:

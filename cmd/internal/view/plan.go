@@ -14,6 +14,7 @@ import (
 
 // Plan prints what a run would do.
 func (p *Printer) Plan(proposal Proposal) {
+	defer p.fitTerminal()()
 	p.table("", proposal.header())
 	if proposal.Pin.Shaping.Calls > 0 {
 		p.line()

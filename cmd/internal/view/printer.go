@@ -23,11 +23,17 @@ type Printer struct {
 	colour bool
 	// terminal is set when lines can be redrawn.
 	terminal bool
+	// columns, unless it is 0, is where hanging breaks lines.
+	columns int
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 // NewPrinter uses colour on a terminal, unless NO_COLOR is set.
 func NewPrinter(file *os.File, noColour bool) *Printer {
-	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	terminal := isTerminal(file)
 	return &Printer{out: bufio.NewWriter(file), file: file, terminal: terminal, colour: terminal && !noColour && os.Getenv("NO_COLOR") == ""}
 }
 
@@ -36,9 +42,28 @@ func (p *Printer) Flush() error { return p.out.Flush() }
 
 // JSON prints one document on one line.
 func JSON[T any](p *Printer, document T) error {
-	encoder := json.NewEncoder(p.out)
+	encoder := json.NewEncoder(escaping{p.out})
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(document)
+}
+
+// escaping takes whole JSON documents, and escapes what their encoder leaves as it
+// is and a terminal would obey.
+type escaping struct{ out *bufio.Writer }
+
+func (e escaping) Write(document []byte) (int, error) {
+	written := 0
+	for i, b := range document {
+		if b < utf8.RuneSelf-1 || !utf8.RuneStart(b) {
+			continue
+		}
+		if r, size := utf8.DecodeRune(document[i:]); steersTerminal(r) {
+			fmt.Fprintf(e.out, `%s\u%04x`, document[written:i], r)
+			written = i + size
+		}
+	}
+	_, err := e.out.Write(document[written:])
+	return len(document), err
 }
 
 // span is text in one style. The style color.Reset is plain.
@@ -97,7 +122,7 @@ func (p *Printer) block(indent string, text span) {
 		if line = strings.TrimSuffix(line, "\r"); line == "" {
 			p.line()
 		} else {
-			p.line(plain(indent), span{line, text.style})
+			p.hanging(len(indent), row{plain(indent), span{line, text.style}})
 		}
 	}
 }
@@ -135,30 +160,30 @@ func (p *Printer) table(indent string, rows [][]span) {
 		for len(row) > 1 && row[len(row)-1].text == "" {
 			row = row[:len(row)-1]
 		}
-		p.write(plain(indent))
+		laid, column := append(make([]span, 0, 2*len(row)), plain(indent)), len(indent)
 		for i, cell := range row[:len(row)-1] {
 			if widths[i] > 0 {
-				p.write(cell, plain(strings.Repeat(" ", 2+max(0, widths[i]-width(cell.text)))))
+				laid, column = append(laid, cell, plain(strings.Repeat(" ", 2+max(0, widths[i]-width(cell.text))))), column+widths[i]+2
 			}
 		}
-		p.line(row[len(row)-1])
+		p.hanging(column, append(laid, row[len(row)-1]))
 	}
 }
 
-func width(text string) int { return utf8.RuneCountInString(harmless(text)) }
-
-// harmless spells out each character that could move the cursor, start a terminal
+// steersTerminal reports whether a character could move the cursor, start a terminal
 // command or reorder a line.
+func steersTerminal(r rune) bool {
+	return r != '\t' && unicode.IsControl(r) || r >= 0x600 && unicode.Is(unicode.Bidi_Control, r)
+}
+
+// harmless spells out each such character, and replaces bytes that are not UTF-8.
 func harmless(text string) string {
-	dangerous := func(r rune) bool {
-		return r != '\t' && unicode.IsControl(r) || r >= 0x2000 && unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError
-	}
-	if !strings.ContainsFunc(text, dangerous) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return steersTerminal(r) || r == utf8.RuneError }) {
 		return text
 	}
 	var safe strings.Builder
 	for _, r := range text {
-		if dangerous(r) && r != utf8.RuneError {
+		if steersTerminal(r) {
 			safe.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
 		} else {
 			safe.WriteRune(r)

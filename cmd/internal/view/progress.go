@@ -5,8 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/term"
-
+	"github.com/conductor/conductor/runtime/activity"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 )
@@ -14,34 +13,43 @@ import (
 // heartbeat is how often a log that is not a terminal hears of work that goes on.
 const heartbeat = 30 * time.Second
 
-// Progress shows a run as it goes: a line for each event and, on a terminal, a
-// last line that says what is running now. It implements local.Observer.
+// Progress shows a run as it goes: a line for each event and, on a terminal, a board
+// below them that says how the run stands. It implements local.Observer, and has the
+// printer to itself until Clear.
 type Progress struct {
 	*Printer
-	running  []*machine.Node
-	lastLine time.Time
+	// ActionOf may be nil, where the logs are elsewhere.
+	ActionOf func(*machine.Node) activity.Action
+
+	screen *screen
+	// nextBoard is the time before which no board is drawn.
+	nextBoard time.Time
+	lastLine  time.Time
+	// joining is set from the start of a replay until what runs now has been told.
+	joining bool
 	// announced maps each of the fan-outs to the first of the items that were told of.
 	eaches    []*machine.Node
 	announced map[*machine.Node]*machine.Line
-	// footer is set while the last line is on the screen.
-	footer bool
+}
+
+// story returns where the lines go.
+func (p *Progress) story() *Printer {
+	if !p.terminal {
+		return p.Printer
+	} else if p.screen == nil {
+		p.screen = newScreen(p.Printer)
+	}
+	return p.screen.Printer
 }
 
 // Event implements local.Observer.
 func (p *Progress) Event(event machine.Event, state *machine.State) {
-	node := state.Subject
-	if p.announced == nil || state.LiftedAt == state.Events {
+	if p.announced == nil || state.LiftedAt == state.Events || event.Type == machine.RunStarted || event.Type == machine.Adopted {
 		p.findFanouts(state)
 	}
-	if event.Type == machine.WorkStarted {
-		p.running = append(p.running, node)
-	} else {
-		p.running = slices.DeleteFunc(p.running, func(other *machine.Node) bool { return other == node })
-	}
-	p.Clear()
-	p.Printer.Event(event, state)
-	p.lastLine = event.Time
-	if event.Type == machine.WorkEnded && node.Line().Item == nil {
+	p.story().Event(event, state)
+	p.lastLine, p.joining = event.Time, p.joining || event.Type == machine.RunStarted
+	if event.Type == machine.WorkEnded && state.Subject.Line().Item == nil {
 		p.announceItems(state)
 	}
 }
@@ -53,7 +61,7 @@ func (p *Progress) announceItems(state *machine.State) {
 			continue
 		}
 		p.announced[node] = node.Items[0]
-		p.line(plain("        "), cyan("∀ "), bold(node.ID), plain(fmt.Sprintf(" has %s. The run now takes %s.", count(len(node.Items), "item"), report.Outlook(state))))
+		p.story().hanging(storyIndent, row{plain("        "), cyan("∀ "), bold(node.ID), plain(fmt.Sprintf(" has %s. The run now takes %s.", count(len(node.Items), "item"), report.Outlook(state)))})
 	}
 }
 
@@ -71,36 +79,60 @@ func (p *Progress) findFanouts(state *machine.State) {
 // Flush implements local.Observer.
 func (p *Progress) Flush(state *machine.State) {
 	if p.terminal {
-		p.Clear()
-		columns, _, err := term.GetSize(int(p.file.Fd()))
-		if err != nil || columns < 10 {
-			columns = 80
-		}
-		p.write(faint(excerpt(p.now(state), columns-1)))
-		p.footer = true
-	} else if len(p.running) > 0 && time.Since(p.lastLine) > heartbeat {
-		p.line(plain("        … " + p.now(state)))
-		p.lastLine = time.Now()
+		p.redraw(state)
+		return
 	}
-	_ = p.Printer.Flush() // a closed terminal must not stop the run from saving
+	if (p.joining || time.Since(p.lastLine) > heartbeat) && !state.Idle() {
+		p.beat(state)
+	}
+	p.joining = false
+	_ = p.Printer.Flush() // a closed pipe must not stop the run from saving
 }
 
-// Clear takes the last line off the screen.
+// redraw spends at most a fiftieth of the time on boards, whose cost grows with the
+// plan, and draws at most 20 a second. What a quiet spell has saved up goes to the
+// first few events after it, so that those show at once.
+func (p *Progress) redraw(state *machine.State) {
+	const share, leastCost, mostSaved = 50, 50 * time.Millisecond, time.Second
+	now := time.Now()
+	if now.Before(p.nextBoard) {
+		return
+	}
+	story := p.story()
+	columns, rows := sizeOf(p.file)
+	story.columns = columns
+	b := &board{State: state, standing: standingOf(state), actionOf: p.actionOf, now: now, cells: columns - 1}
+	laid := b.rows(rows)
+	if saved := now.Add(-mostSaved); p.nextBoard.Before(saved) {
+		p.nextBoard = saved
+	}
+	p.nextBoard = p.nextBoard.Add(min(max(share*time.Since(now), leastCost), 2*mostSaved))
+	p.screen.draw(laid)
+}
+
+func (p *Progress) actionOf(node *machine.Node) activity.Action {
+	if p.ActionOf == nil {
+		return activity.Action{At: time.Now()}
+	}
+	return p.ActionOf(node)
+}
+
+// beat says in plain lines what is running.
+func (p *Progress) beat(state *machine.State) {
+	const most = 4
+	running := standingOf(state).running
+	for _, r := range abridged(running, most, "running", func(node *machine.Node) row {
+		return row{plain("… " + joined(node.ID+" "+wholeSeconds(time.Since(node.Since)), spent(state), excerpt(p.actionOf(node).Text, 100)))}
+	}) {
+		p.line(append(row{plain("        ")}, r...)...)
+	}
+	p.lastLine = time.Now()
+}
+
+// Clear writes out the lines that are left, and takes the board off the screen.
 func (p *Progress) Clear() {
-	if p.footer {
-		fmt.Fprint(p.out, "\r\x1b[K")
-		p.footer = false
+	if p.screen != nil {
+		p.screen.draw(nil)
 	}
-}
-
-func (p *Progress) now(state *machine.State) string {
-	var running []string
-	for _, node := range p.running {
-		running = append(running, node.ID+" "+duration(time.Since(node.Since).Truncate(time.Second)))
-	}
-	if wake, ok := state.Wake(); ok && len(running) == 0 && wake.After(time.Now()) {
-		running = append(running, "paused until "+clock(wake))
-	}
-	spent := when(state.Tier.HasAgents, fmt.Sprintf("%s of %s", dollars(state.Spend.USD), dollars(state.Budget.USD)))
-	return joined(spent, some(running, 4))
+	_ = p.Printer.Flush() // as for Flush
 }

@@ -19,6 +19,7 @@ import (
 // says how to call git on a repository from the current folder.
 func (p *Printer) Summary(run *report.Status, git func(repoDir string) []string, everyNode bool) {
 	p.headline(run)
+	defer p.fitTerminal()()
 	p.line()
 	p.table("  ", facts(run))
 	p.subTasks(run)

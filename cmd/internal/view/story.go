@@ -3,25 +3,27 @@ package view
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 )
 
+// storyIndent is where the text of a line starts, after its time and its mark.
+const storyIndent = len("0:00:00 x ")
+
 // Event prints what an event did. The state is the one just after it.
 func (p *Printer) Event(event machine.Event, state *machine.State) {
-	elapsed := event.Time.Sub(state.Started).Round(time.Second)
-	stamp := fmt.Sprintf("%d:%02d:%02d ", int(elapsed.Hours()), int(elapsed.Minutes())%60, int(elapsed.Seconds())%60)
+	stamp := stopwatch(event.Time.Sub(state.Started)) + " "
+	indent := len(stamp) + 2
 	if mark, text, details := tell(event, state); text != "" {
-		p.line(faint(stamp), mark, plain(" "), bold(event.Node), plain(when(event.Node != "", " ")+text))
+		p.hanging(indent, row{faint(stamp), mark, plain(" "), bold(event.Node), plain(when(event.Node != "", " ") + text)})
 		for _, detail := range details {
-			p.block(strings.Repeat(" ", len(stamp)+2), faint(detail))
+			p.block(strings.Repeat(" ", indent), faint(detail))
 		}
 	}
 	if state.LiftedAt == state.Events {
-		p.line(faint(stamp), yellow("↑"), plain(" the run is "+Lifted(state)))
+		p.hanging(indent, row{faint(stamp), yellow("↑"), plain(" the run is " + Lifted(state))})
 	}
 }
 

@@ -85,7 +85,8 @@ func (p *Printer) SurveyProgress(running []string) *SurveyProgress {
 	s := &SurveyProgress{ended: make(chan survey.Outcome), stopped: make(chan struct{})}
 	go func() {
 		defer close(s.stopped)
-		total, began, screen, interval := len(running), time.Now(), &Progress{Printer: p}, heartbeat
+		total, began, interval := len(running), time.Now(), heartbeat
+		erase := func() { fmt.Fprint(p.out, when(p.terminal, "\r\x1b[K")) }
 		if p.terminal {
 			interval = time.Second / 4
 		}
@@ -100,12 +101,12 @@ func (p *Printer) SurveyProgress(running []string) *SurveyProgress {
 					p.line(plain(fmt.Sprintf("[%d/%d] %s: ", total-len(running), total, o.Name)), statusOf(o), plain(" ("+duration(o.Took)+")"))
 				}
 				if !more {
-					screen.Clear()
+					erase()
 				}
 			case <-ticks.C:
-				screen.Clear()
+				erase()
 				p.write(faint(excerpt(fmt.Sprintf("[%d/%d] %s · %s", total-len(running), total, duration(time.Since(began)), some(running, 4)), 79)))
-				if screen.footer = p.terminal; !p.terminal {
+				if !p.terminal {
 					p.line()
 				}
 			}
