@@ -74,7 +74,7 @@ workflow "main" {
 
 // boardOf returns the rows from the last title down.
 func boardOf(screen string) []string {
-	return strings.Split(strings.TrimSpace(screen[max(0, strings.LastIndex(screen, "\n── ")):]), "\n")
+	return strings.Split(strings.TrimSpace(screen[max(0, strings.LastIndex(screen, "\n──")):]), "\n")
 }
 
 func (p *pane) hasNoBoard() {
@@ -108,7 +108,7 @@ func TestLiveViewFitsAnyTerminal(t *testing.T) {
 	p := u.inPane(80, 24)
 	p.enter("conductor status --watch")
 	p.await("▸ step.part_0 ", "部品 0 を", "10 more running", "? step.broken failed, and has no retries left", "? build 0/301", "Gates   · 100 to come")
-	title := regexp.MustCompile(`^── .*… ─+ .*0/401 .*0:\d\d:\d\d$`)
+	title := regexp.MustCompile(`^──.*… ─+ .*0/401 .*0:\d\d:\d\d$`)
 	for _, size := range []struct{ columns, rows, board int }{{61, 24, 16}, {132, 30, 20}, {40, 12, 8}, {80, 5, 4}, {20, 30, 20}, {80, 3, 2}, {80, 24, 16}} {
 		p.resize(size.columns, size.rows)
 		p.awaitThat(fmt.Sprintf("a board that fits %+v", size), func(screen string) bool {
