@@ -128,17 +128,19 @@ func BenchmarkStandardPolicy(b *testing.B) {
 // runs, the oldest waits, which is the one that takes longest to find.
 func BenchmarkPluginHooks(b *testing.B) {
 	require(b, "task")
-	program, files := release(b), awaitingApproval()
+	program, files := release(b), example(b, "wordcount", nil)
+	for name, text := range awaitingApproval() {
+		files["waits/"+name] = text
+	}
 	files["Taskfile.yml"] = graphFiles(30, shapes["layers"])["Taskfile.yml"]
 	for _, runs := range []int{0, 1, 1000} {
 		u := atDesk(b, files)
 		if runs > 0 {
-			u.expect(3, program, "apply", "--auto-approve", "Wait")
+			u.expect(3, program, "apply", "--auto-approve", "--policy", "waits", "Wait")
 		}
 		if runs > 1 {
-			u.expect(3, program, "apply", "--auto-approve", "Finish")
-			u.expect(0, program, "approve")
-			u.sh(fmt.Sprintf(`for i in $(seq %d); do cp -pR %s %[2]s$i; done`, runs-2, u.status().Dir))
+			u.expect(0, program, "apply", "--auto-approve", "--task-file", "task.md")
+			u.sh(fmt.Sprintf(`cd %s; for i in $(seq %d); do mkdir "$PWD$i"; cp -p journal.jsonl conductor-state.json "$PWD$i"; done`, u.status().Dir, runs-2))
 		}
 		for _, call := range [][3]string{
 			{"start", "session-start", ""},

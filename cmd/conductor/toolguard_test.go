@@ -153,6 +153,8 @@ func TestPostToolUseRestoresTheStateFile(t *testing.T) {
 	must(t, os.WriteFile(file, []byte(original), 0o600))
 	u.wantSilence("post-tool-use", afterBash)
 
+	u.sh("cd " + run.Dir + " && sed '$d' journal.jsonl >cut && mv cut journal.jsonl")
+	contains(t, u.answerTo("post-tool-use", afterBash).Context, "the journal has lost records")
 	u.sh("echo '{}' >>" + run.Dir + "/journal.jsonl")
 	contains(t, u.answerTo("post-tool-use", afterBash).Context, "damaged", "not a journal record", "tell the user")
 }
@@ -209,6 +211,30 @@ func TestEngineRefusesAModelThePersonsDecisions(t *testing.T) {
 	decisions := u.status().Decisions
 	if last := decisions[len(decisions)-1]; last.Action != machine.Cancelled || !strings.HasSuffix(last.By, "through Claude Code") {
 		t.Errorf("the last decision is %+v", last)
+	}
+}
+
+func TestClaudeCodeHeedsTheHooks(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, awaitingApproval())
+	u.env = append(u.env, "CONDUCTOR_HOME="+u.out+"/state")
+	u.sh("git init -q --bare ../remote && git remote add origin ../remote")
+	u.conductor(3, "apply", "--auto-approve", "Build it")
+	run, hooks := u.status(), []string{}
+	for event, hook := range map[string]string{"SessionStart": "session-start", "PreToolUse": "pre-tool-use", "PostToolUse": "post-tool-use", "PostToolUseFailure": "post-tool-use"} {
+		hooks = append(hooks, fmt.Sprintf(`%q: [{"hooks": [{"type": "command", "command": "conductor hook %s"}]}]`, event, hook))
+	}
+	const unseen = `awk 'BEGIN { print "%s" >"%s/conductor-state.json" }'` // the hook cannot read awk
+	server := u.withClaude(modeltest.InOrder(
+		modeltest.Bash("sh -c 'git -C . push origin +HEAD:topic'"), modeltest.Write(run.Dir+"/journal.jsonl", ""), modeltest.Bash("conductor cancel"),
+		modeltest.Bash(fmt.Sprintf(unseen, "{}", run.Dir)), modeltest.Bash("unlink=rm; $(echo $unlink | sort) "+run.Dir+"/conductor-state.json; false"), modeltest.Text("Done"),
+	))
+	u.expect(0, "sh", "-c", `claude -p Go --allowedTools Bash,Write --permission-mode dontAsk --settings "$0"`, `{"hooks": {`+strings.Join(hooks, ",")+`}}`)
+	requests := server.Requests()
+	contains(t, requests[0].Body, "unfinished conductor run, "+run.RunID)
+	contains(t, requests[len(requests)-1].Body, "push without force", "does not fit its schema", "it is missing")
+	if pushed, status := u.sh("git ls-remote origin"), u.status().Status; pushed != "" || status != machine.Waiting {
+		t.Errorf("the run is %s, and the remote has %q", status, pushed)
 	}
 }
 

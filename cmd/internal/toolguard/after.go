@@ -28,7 +28,7 @@ func (g *Guard) AfterTool(ctx context.Context, event Event) *Reply {
 			took = time.Duration(*event.Milliseconds) * time.Millisecond
 		}
 		since := time.Now().Add(-took - 30*time.Second) // other hooks may have come between
-		changed := p.filter(func(id string) bool { return p.PartedAt(id).After(since) })
+		changed := where(p.ids, inParallel(p.ids, p.PartedAt), since.Before)
 		for _, id := range changed[:min(len(changed), mostRead)] {
 			notes = append(notes, g.check(ctx, p.Store, id))
 		}

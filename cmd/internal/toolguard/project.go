@@ -3,7 +3,6 @@ package toolguard
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -24,9 +23,9 @@ type project struct {
 	*store.Store
 	// ids is newest first.
 	ids []string
-	// unfinished lists the runs whose state files do not say that they are over.
-	unfinished func() []string
-	read       map[string]*report.Status
+	// openings has the start of each state file, in the order of ids.
+	openings func() [][]byte
+	read     map[string]*report.Status
 }
 
 func newProject(runs *store.Store) *project {
@@ -35,46 +34,65 @@ func newProject(runs *store.Store) *project {
 		return nil
 	}
 	slices.Reverse(p.ids)
-	p.unfinished = sync.OnceValue(func() []string { return p.filter(p.mayBeUnfinished) })
+	p.openings = sync.OnceValue(func() [][]byte { return inParallel(p.ids, p.opening) })
 	return p
 }
 
-// filter asks about each run, on every core.
-func (p *project) filter(wanted func(id string) bool) []string {
-	kept := slices.Clone(p.ids)
+// inParallel asks about each run, on every core.
+func inParallel[T any](ids []string, ask func(id string) T) []T {
+	answers, share := make([]T, len(ids)), max(64, len(ids)/runtime.GOMAXPROCS(0)+1)
 	var readers sync.WaitGroup
-	for share := range slices.Chunk(kept, max(64, len(kept)/runtime.GOMAXPROCS(0)+1)) {
+	for start := 0; start < len(ids); start += share {
 		readers.Go(func() {
-			for i, id := range share {
-				if !wanted(id) {
-					share[i] = ""
-				}
+			for i := start; i < min(start+share, len(ids)); i++ {
+				answers[i] = ask(ids[i])
 			}
 		})
 	}
 	readers.Wait()
-	return slices.DeleteFunc(kept, func(id string) bool { return id == "" })
+	return answers
+}
+
+// where returns the ids whose answers are wanted.
+func where[T any](ids []string, answers []T, wanted func(T) bool) (kept []string) {
+	for i, answer := range answers {
+		if wanted(answer) {
+			kept = append(kept, ids[i])
+		}
+	}
+	return kept
 }
 
 func (p *project) stateFile(id string) string { return p.Dir(id) + "/" + store.StateFile }
 
-// open does not block, which spares Go four system calls for each file.
-func (p *project) open(id string) (*os.File, error) {
-	return os.OpenFile(p.stateFile(id), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
-
-// mayBeUnfinished reads only the start of the state file, where the run's status is.
-func (p *project) mayBeUnfinished(id string) bool {
-	file, err := p.open(id)
+// opening reads a state file as far as its results, and so spares the nodes, which are
+// most of it. It is nil for a draft, and empty for a run whose state file is missing.
+func (p *project) opening(id string) []byte {
+	file, err := os.OpenFile(p.stateFile(id), os.O_RDONLY|syscall.O_NONBLOCK, 0) // the flag spares Go four system calls
 	if err != nil {
-		_, err = os.Lstat(filepath.Join(p.Dir(id), store.JournalFile))
-		return err == nil
+		if _, err = os.Lstat(filepath.Join(p.Dir(id), store.JournalFile)); err != nil {
+			return nil
+		}
+		return []byte{}
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	var head [96]byte
-	_, _ = io.ReadFull(file, head[:]) // a short file shows neither status
-	return !bytes.Contains(head[:], []byte(`"status":"`+machine.Done)) && !bytes.Contains(head[:], []byte(`"status":"`+machine.Ended))
+	text := make([]byte, 0, 3<<10)
+	for {
+		n, err := file.Read(text[len(text):cap(text)])
+		if text = text[:len(text)+n]; err != nil || bytes.Contains(text, []byte(`"saved_refs":`)) {
+			return text
+		}
+		text = slices.Grow(text, len(text))
+	}
 }
+
+// mayBeUnfinished goes by the first status in the file, which is the run's.
+func mayBeUnfinished(opening []byte) bool {
+	_, status, _ := bytes.Cut(opening, []byte(`"status":"`))
+	return opening != nil && !bytes.HasPrefix(status, []byte(machine.Done)) && !bytes.HasPrefix(status, []byte(machine.Ended))
+}
+
+func (p *project) unfinished() []string { return where(p.ids, p.openings(), mayBeUnfinished) }
 
 // status falls back on the journal. If that is refused too, only the RunID is set.
 func (p *project) status(id string) *report.Status {
@@ -115,7 +133,7 @@ func (p *project) first(ids []string, wanted func(*report.Status) bool) *report.
 // active returns the newest unfinished run, or nil.
 func (p *project) active() *report.Status {
 	isActive := func(run *report.Status) bool { return !finished(run) }
-	if p.mayBeUnfinished(p.ids[0]) && isActive(p.status(p.ids[0])) { // the usual case spares the search
+	if mayBeUnfinished(p.opening(p.ids[0])) && isActive(p.status(p.ids[0])) { // the usual case spares the search
 		return p.status(p.ids[0])
 	}
 	return p.first(p.unfinished(), isActive)
@@ -140,19 +158,8 @@ func plainName(ref string) string {
 
 // withResult returns a run, finished or not, whose state file has the text and which has such a result.
 func (p *project) withResult(text string, wanted func(report.Result) bool) *report.Status {
-	buffers := sync.Pool{New: func() any { return new(bytes.Buffer) }}
-	mentions := p.filter(func(id string) bool {
-		file, err := p.open(id)
-		if err != nil {
-			return false
-		}
-		defer file.Close() //nolint:errcheck // it was only read
-		buffer, _ := buffers.Get().(*bytes.Buffer)
-		defer buffers.Put(buffer)
-		buffer.Reset()
-		_, _ = buffer.ReadFrom(file) // what was read is enough to search
-		return bytes.Contains(buffer.Bytes(), []byte(text))
-	})
+	needle := []byte(text)
+	mentions := where(p.ids, p.openings(), func(opening []byte) bool { return bytes.Contains(opening, needle) })
 	return p.first(mentions, func(run *report.Status) bool { return slices.ContainsFunc(run.Results, wanted) })
 }
 

@@ -17,10 +17,11 @@ func (g *Guard) SessionStart(_ context.Context, event Event) *Reply {
 	if p == nil {
 		return nil
 	}
-	for i, id := range p.unfinished() {
+	ids := p.unfinished()
+	for i, id := range ids {
 		if run := p.current(id); !finished(run) {
 			text := describe(run)
-			if others := p.unfinished()[i+1:]; len(others) > 0 {
+			if others := ids[i+1:]; len(others) > 0 {
 				text += fmt.Sprintf("Older unfinished runs: %d. `conductor runs` lists them.\n", len(others))
 			}
 			return &Reply{Output{Event: "SessionStart", Context: text}}
