@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/runtime/store"
+	"github.com/conductor/conductor/runtime/worker"
 )
 
 // latestRun returns the folder and the events of the user's latest run.
@@ -105,10 +105,12 @@ func (u *user) finish(records int) (id string) {
 		must(u, state.Apply(event))
 		events = append(events, event)
 	}
-	for apply(first); state.Status(false) != machine.Done || len(events) < records; {
+	apply(first)
+	result := &machine.Result{CostUSD: new(0.0), Program: worker.ProgramDigest(state.Plan.Executors["default"], state.Place.PolicyDir)}
+	for state.Status(false) != machine.Done || len(events) < records {
 		if next, ok := state.Next(state.Updated); ok {
 			apply(next)
-			apply(machine.Event{Type: machine.WorkEnded, Node: next.Node, Work: next.Work, Result: &machine.Result{CostUSD: new(0.0), Outputs: map[string]json.RawMessage{}}})
+			apply(machine.Event{Type: machine.WorkEnded, Node: next.Node, Work: next.Work, Result: result})
 			continue
 		}
 		needy := state.Needy()

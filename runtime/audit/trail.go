@@ -8,8 +8,8 @@ import (
 	"github.com/conductor/conductor/runtime/machine"
 )
 
-// Trail turns a replay into entries. The work for a job's start or end does not
-// grow with the plan.
+// Trail turns a replay into entries. The work for a job's start or end, or for a
+// reply to a wait, does not grow with the plan.
 type Trail struct {
 	tier   *compiler.Tier
 	phase  string
@@ -27,8 +27,9 @@ type standing struct {
 func (t *Trail) Follow(event machine.Event, state *machine.State) []Entry {
 	entries := entriesOf(event, state)
 	isJob, isNotice := event.Work != "", event.Type == machine.Notified || event.Type == machine.Withheld
+	isReply := event.Type == machine.Approved || event.Type == machine.Rejected || event.Type == machine.Answered
 	reached := state.Changes().Touched
-	if state.Tier != t.tier || !isJob && !isNotice {
+	if state.Tier != t.tier || !isJob && !isNotice && !isReply {
 		reached = slices.Collect(state.EveryNode())
 	}
 	if t.tier == nil {

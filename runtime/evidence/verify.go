@@ -156,7 +156,7 @@ func caveats(state *machine.State, run *report.Status) []string {
 		found = append(found, "its signals were estimated from the words of the task")
 	}
 	for _, decision := range run.Decisions {
-		switch node := run.Find(decision.Node); {
+		switch node := state.Node(decision.Node); {
 		case decision.Action == machine.Adopted:
 			found = append(found, decision.By+" moved the run to an edited policy")
 		case decision.Action != machine.Approved || node == nil:

@@ -4,7 +4,7 @@ package machine
 // every node without looking at all of them after each event.
 type Changes struct {
 	// Touched holds, maybe more than once, each node whose status the start or end of
-	// a job may have changed. A person's decision can change any node.
+	// a job, or a reply to a wait, may have changed. Other decisions can change any node.
 	Touched []*Node
 	// Concluded holds the gates that came to a verdict, or found that they could not.
 	Concluded []*Node

@@ -52,6 +52,7 @@ func (s *State) decideOnNode(e Event) error {
 	case node.Wait == nil || !node.Wait.Takes(e.Type):
 		return fmt.Errorf("%s cannot be %s: it is not waiting for that", node.ID, e.Type)
 	case e.Type == Approved:
+		s.touch(node)
 		return s.approve(node, e)
 	case strings.TrimSpace(e.Note) == "":
 		return fmt.Errorf("%s cannot be %s without a note", node.ID, e.Type)
@@ -64,6 +65,7 @@ func (s *State) decideOnNode(e Event) error {
 	case len(node.Fix) == 0:
 		return fmt.Errorf("%s has no step to send a note to", node.ID)
 	default:
+		s.touch(node)
 		s.sendBack(node, e.Note)
 	}
 	return nil

@@ -50,10 +50,13 @@ func (s *State) escalateIfStuck(l *Line) {
 	if l.Item == nil || node.Status == Running || s.cancelled {
 		return
 	}
-	s.touch(node)
-	due := l.Stuck() != nil && s.DestinationOf(l) != nil && l.Changed() && (l.Published != l.Tip || !l.Escalated) &&
+	// Every decision asks this of every item, so the walks come last.
+	due := s.DestinationOf(l) != nil && l.Changed() && (l.Published != l.Tip || !l.Escalated) && l.Stuck() != nil &&
 		!slices.ContainsFunc(l.Nodes, func(other *Node) bool { return other.Status == Running || other.Sitting() })
 	queued := s.isReady(node)
+	if due || node.Status != Pending {
+		s.touch(node)
+	}
 	switch {
 	case !due && queued:
 		s.dequeue(node)
