@@ -16,6 +16,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/runtime/report"
+	"github.com/conductor/conductor/stdlib/executor/dispatch"
 )
 
 // The exit codes.
@@ -39,6 +40,8 @@ type app struct {
 	person string
 	// checkpoint is where a job of CI keeps its run meanwhile.
 	checkpoint func(ctx context.Context, archive []byte) error
+	// driver is set where a Claude Code session does the calls, for a command that a person typed there.
+	driver *dispatch.Driver
 
 	variables variables
 	compiler  project.Compiler
@@ -137,7 +140,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(a.toolsCommand(), a.lspCommand(), a.hookCommand(), a.versionCommand(), a.backgroundCommand())
+	root.AddCommand(a.toolsCommand(), a.lspCommand(), a.pluginCommand(), a.dispatchCommand(), a.hookCommand(), a.versionCommand(), a.backgroundCommand())
 	return root
 }
 

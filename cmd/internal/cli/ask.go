@@ -10,10 +10,13 @@ import (
 
 func interactive() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 
+// hasPerson reports whether someone can be asked, at a terminal or in Claude Code.
+func (a *app) hasPerson() bool { return a.driver != nil || interactive() }
+
 // canAsk reports whether an answer could come: from a terminal, or from a pipe that
 // has not ended. It is for before a question that costs money to reach.
 func (a *app) canAsk(ctx context.Context) bool {
-	if interactive() {
+	if a.hasPerson() {
 		return true
 	}
 	a.progressf("Waiting for a yes on stdin, which is not a terminal; --auto-approve needs none.")
@@ -33,6 +36,9 @@ func (a *app) confirm(ctx context.Context, question string) bool {
 // readLine returns "" at the end of input, and on Ctrl-C.
 func (a *app) readLine(ctx context.Context) string {
 	_, _ = a.out.Flush(), a.log.Flush() // a question that cannot be shown gets no answer
+	if a.driver != nil {
+		return a.driver.Ask(ctx)
+	}
 	return unlessDone(ctx, func() string {
 		line, _ := a.in.ReadString('\n')
 		return strings.TrimSpace(line)

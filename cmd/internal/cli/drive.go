@@ -21,6 +21,8 @@ import (
 type driving struct {
 	parallelism int
 	detach      bool
+	// takeOver stops a Claude Code session that conducts the run.
+	takeOver bool
 }
 
 func (d *driving) register(flags *pflag.FlagSet) {
@@ -116,6 +118,10 @@ func (a *app) steer(ctx context.Context, w *workplace, id string, opts driving, 
 	}
 	a.signals.guard(id)
 	session, err := w.Open(ctx, id, store.Glance)
+	if opts.takeOver && heldByOtherSession(w, err) {
+		a.progressf("Taking the run over from a Claude Code session…")
+		session, err = w.Seize(ctx, id)
+	}
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (a *app) offer(ctx context.Context, needs []runtime.Need, agreed bool) (err
 			names, wanted = append(names, need.Name+" "+need.Version), append(wanted, &needs[i])
 		}
 	}
-	if len(wanted) == 0 || !agreed && (!interactive() || !a.confirm(ctx, "Install "+strings.Join(names, ", ")+" in conductor's own folder?")) {
+	if len(wanted) == 0 || !agreed && (!a.hasPerson() || !a.confirm(ctx, "Install "+strings.Join(names, ", ")+" in conductor's own folder?")) {
 		return nil
 	}
 	for _, need := range wanted {

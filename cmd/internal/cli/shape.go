@@ -115,7 +115,7 @@ func (a *app) shape(ctx context.Context, draft *local.Draft, p *proposal, shaper
 			return *shaped.Contract, nil
 		case shaped.Refusal != nil:
 			return contract.Contract{}, fmt.Errorf("the task is refused as a %s%s: %s", strings.ReplaceAll(shaped.Refusal.Kind, "_", " "), view.IfScripted(shaper), shaped.Refusal.Reason)
-		case !interactive() || round == mostRounds:
+		case !a.hasPerson() || round == mostRounds:
 			return contract.Contract{}, fmt.Errorf("the task has gaps that only you can fill; add to it, or give each answer with --answer TEXT:\n- %s", strings.Join(shaped.Questions, "\n- "))
 		}
 		for _, question := range shaped.Questions {

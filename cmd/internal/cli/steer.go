@@ -16,7 +16,7 @@ import (
 
 // steering makes a command that acts on a run and then drives it on.
 func (a *app) steering(command *cobra.Command, act func(ctx context.Context, session *local.Session, args []string) error) *cobra.Command {
-	var opts driving
+	opts := driving{takeOver: command.Name() == "resume"}
 	opts.register(command.Flags())
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()

@@ -100,12 +100,12 @@ func (a *app) workplaceBy(find func(dir string) (*git.Repo, error)) (*workplace,
 		return nil, err
 	}
 	level := cmp.Or(hclog.LevelFromString(os.Getenv("CONDUCTOR_LOG")), hclog.Warn)
-	return &workplace{repo: repo, Engine: &local.Engine{
+	return &workplace{repo: repo, Engine: a.inSession(&local.Engine{
 		Store: store.New(home, identity, a.compiler.Compile), Checkout: checkout, Person: a.person, Through: enclosingAgent(), Checkpoint: a.checkpoint,
 		Kinds: stdlib.Executors(), Checks: stdlib.Checks(), Webhook: notify.Webhook,
 		Forge: func(destination runtime.Destination) (runtime.Forge, error) { return forge.Open(destination) },
 		Log:   hclog.New(&hclog.LoggerOptions{Name: "conductor", Level: level, Output: view.Interject(os.Stderr)}),
-	}}, nil
+	})}, nil
 }
 
 // repoAt spares a second look-up of the repository around the current folder.

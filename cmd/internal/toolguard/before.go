@@ -114,6 +114,8 @@ func (j *judge) conductor(command shellscan.Command) {
 			j.denial = fmt.Sprintf("`conductor %s` is a person's decision. Do not try another way. Show the user what the run waits for, with `conductor status`, "+
 				"and give them the command to run in a terminal of their own. Then stop until they say that they have.", verb)
 		}
+	case verb == "dispatch" && slices.Contains([]string{"hook", "drive", "shell"}, options.Operand(1)):
+		j.denial = "That command is for the plugin's hooks alone: it speaks for the user, or for a subagent. Do not try another way. For what to do now, run: conductor dispatch next"
 	case verb == "cancel" && hasRuns():
 		j.question = "This ends a conductor run for good. Its branch is kept."
 	case verb == "reset" && (options.Has("--auto-approve") || command.Stdin != "") && hasRuns():

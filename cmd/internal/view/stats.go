@@ -60,7 +60,7 @@ func spendingTables(stats *report.Stats) []FigureTable {
 	for _, tier := range stats.Tiers {
 		tiers.add(tier.CostUSD,
 			tier.Tier, strconv.Itoa(tier.Runs), strconv.Itoa(tier.Done), orDash(tier.Lifted), knownCost(tier.Spending, 1), knownCost(tier.Spending, tier.Runs),
-			seconds(tier.ActiveSeconds / float64(tier.Runs)),
+			seconds(tier.ActiveSeconds/float64(tier.Runs)),
 		)
 	}
 	row := func(name string, spent report.Spending) []string {
@@ -85,8 +85,8 @@ func gateTables(stats *report.Stats) []FigureTable {
 	checks := FigureTable{Title: "Failures by check", Names: 3, Heads: []string{"Failing check", "Gate", "Tier", "Ran", "Failed", "Rate"}}
 	for _, gate := range stats.Gates {
 		gates.add(float64(gate.Failures+gate.Inconclusive),
-			gate.Gate + when(gate.Mode != compiler.Blocking, "*"), gate.Tier, strconv.Itoa(gate.Reached), share(gate.FirstPass, gate.Reached),
-			orDash(gate.Failures + gate.Inconclusive), orDash(gate.FixCycles), orDash(gate.Overridden),
+			gate.Gate+when(gate.Mode != compiler.Blocking, "*"), gate.Tier, strconv.Itoa(gate.Reached), share(gate.FirstPass, gate.Reached),
+			orDash(gate.Failures+gate.Inconclusive), orDash(gate.FixCycles), orDash(gate.Overridden),
 		)
 	}
 	for _, check := range stats.Checks {

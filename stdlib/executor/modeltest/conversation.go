@@ -25,6 +25,10 @@ type Conversation struct {
 	Turn int
 	// Results holds the results of the model's tool calls so far.
 	Results []ToolResult
+	// Latest has the results of the last response's calls, and Subagent says that the
+	// request is a subagent's. Only Claude Code's server sets them.
+	Latest   string
+	Subagent bool
 	// Body is the whole request.
 	Body string
 }

@@ -34,6 +34,9 @@ type Move struct {
 	// Input is a tool's input, or a JSON object of further fields for an error.
 	Input json.RawMessage
 
+	// Beside has further calls of the same response. Only Claude Code's server sends them.
+	Beside []Move
+
 	Status  int
 	Headers map[string]string
 }

@@ -64,6 +64,7 @@ func parse(r *http.Request, body []byte) (Conversation, error) {
 	for _, message := range request.Messages {
 		if message.Role == "assistant" {
 			c.Turn++
+			c.Latest = ""
 		}
 		if message.Role == "user" && c.Prompt == "" {
 			c.Prompt = message.Content.text()
@@ -71,8 +72,12 @@ func parse(r *http.Request, body []byte) (Conversation, error) {
 		for _, part := range message.Content {
 			if part.Type == "tool_result" {
 				c.Results = append(c.Results, modeltest.ToolResult{Text: part.Content.text(), IsError: part.IsError})
+				c.Latest += part.Content.text()
 			}
 		}
+	}
+	if c.Subagent = r.Header.Get("X-Claude-Code-Agent-Id") != ""; c.Subagent {
+		c.TakePrompt(c.Prompt)
 	}
 	return c, nil
 }

@@ -1,0 +1,167 @@
+// Package dispatch has a Claude Code session do a run's calls, as subagents.
+//
+// An ordinary conductor command, the driver, runs in the background, and offers each
+// call of a claude executor as a ticket. The session's hooks tie a ticket to the subagent
+// that is started for it: they give that the real prompt, keep it in its worktree, and
+// record its last words. So the orchestrating model carries nothing but a ticket's name.
+//
+// These processes meet at a desk, a folder that confined programs cannot write to.
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2/maybe"
+)
+
+// The files of a desk.
+const (
+	// driverLock is held for as long as the driver lives, and driverFile has its process id.
+	driverLock = "driver.lock"
+	driverFile = "driver"
+	// outputFile has what the driver prints, and shownFile how much of that the session has seen.
+	outputFile = "output"
+	shownFile  = "shown"
+	// stopFile tells the driver to save its run and end.
+	stopFile = "stop"
+	// questionFile is there while the driver waits for a person's replyFile.
+	questionFile = "question"
+	replyFile    = "reply"
+	launchLock   = "launch.lock"
+)
+
+const (
+	desksFolder = "sessions"
+	// beat is how often a process looks at what it waits for.
+	beat = 25 * time.Millisecond
+	// stopTime is how long a driver gets to save its run.
+	stopTime = 45 * time.Second
+)
+
+// folder holds files that one process writes and another reads.
+type folder string
+
+func (f folder) path(name string) string { return filepath.Join(string(f), name) }
+
+func (f folder) has(name string) bool {
+	_, err := os.Stat(f.path(name))
+	return err == nil
+}
+
+// read returns "" for a file that is not there.
+func (f folder) read(name string) string {
+	data, _ := os.ReadFile(f.path(name))
+	return string(data)
+}
+
+func (f folder) write(name, text string) error {
+	return maybe.WriteFile(f.path(name), []byte(text), 0o600)
+}
+
+func writeJSON[T any](f folder, name string, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return f.write(name, string(data))
+}
+
+// await returns false if ctx ends before done holds.
+func await(ctx context.Context, done func() bool) bool {
+	ticker := time.NewTicker(beat)
+	defer ticker.Stop()
+	for !done() {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-ticker.C:
+		}
+	}
+	return true
+}
+
+// Desk is where one session and its driver meet. Its folder exists only once a
+// command has been started there.
+type Desk struct{ folder }
+
+// DeskOf returns a session's desk under conductor's home.
+func DeskOf(home, session string) (Desk, error) {
+	if session == "" {
+		return Desk{}, errors.New("this works only inside Claude Code, with the conductor plugin; in a terminal, use conductor apply")
+	} else if !filepath.IsLocal(session) || session != filepath.Base(session) || session == "." {
+		return Desk{}, fmt.Errorf("%q is not the id of a session", session)
+	}
+	return Desk{folder(filepath.Join(home, desksFolder, session))}, nil
+}
+
+func desksIn(parent string) (desks []Desk) {
+	entries, _ := os.ReadDir(parent) // then there are none
+	for _, entry := range entries {
+		desks = append(desks, Desk{folder(filepath.Join(parent, entry.Name()))})
+	}
+	return desks
+}
+
+// DrivenBy returns the session whose driver is the given process, or "".
+func DrivenBy(home string, pid int) string {
+	for _, desk := range desksIn(filepath.Join(home, desksFolder)) {
+		if desk.read(driverFile) == strconv.Itoa(pid) && desk.Driven() {
+			return filepath.Base(string(desk.folder))
+		}
+	}
+	return ""
+}
+
+// Driven reports whether the desk's driver is alive.
+func (d Desk) Driven() bool {
+	probe := flock.New(d.path(driverLock), flock.SetFlag(os.O_RDONLY))
+	defer probe.Close() //nolint:errcheck // closing releases the lock whatever it returns
+	free, err := probe.TryRLock()
+	return err == nil && !free
+}
+
+// Asking reports whether the driver waits for a person's reply.
+func (d Desk) Asking() bool { return d.has(questionFile) && !d.has(replyFile) && d.Driven() }
+
+// Reply answers the driver's question. The text must be a person's own.
+func (d Desk) Reply(text string) error { return d.write(replyFile, text) }
+
+// Stop returns once the driver, if there is one, has saved its run and ended.
+func (d Desk) Stop(ctx context.Context) error {
+	if !d.Driven() {
+		return nil
+	}
+	if err := d.write(stopFile, ""); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, stopTime)
+	defer cancel()
+	if !await(ctx, func() bool { return !d.Driven() }) {
+		return fmt.Errorf("conductor, in process %s, is still saving its run; try again in a moment", d.read(driverFile))
+	}
+	return nil
+}
+
+// Clear makes the desk ready for a driver, and returns the file for that one's output.
+// It also removes the desks that killed sessions have left.
+func (d Desk) Clear() (output string, err error) {
+	if d.Driven() {
+		return "", errors.New("this session is conducting a run already; " + Command + " resume goes on with it, and " + Command + " cancel ends it")
+	}
+	for _, other := range desksIn(filepath.Dir(string(d.folder))) {
+		if info, err := os.Stat(string(other.folder)); err == nil && time.Since(info.ModTime()) > 24*time.Hour && !other.Driven() {
+			_ = other.remove() // the next session tries again
+		}
+	}
+	return d.path(outputFile), errors.Join(d.remove(), os.MkdirAll(string(d.folder), 0o700))
+}
+
+func (d Desk) remove() error { return os.RemoveAll(string(d.folder)) }

@@ -1,0 +1,151 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/process"
+	"github.com/conductor/conductor/stdlib/executor/claude"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
+)
+
+// Kind returns the claude executor, changed to offer its calls to the session. A call
+// with a setting that a subagent cannot be held to still starts the CLI. logs gives the
+// folder of a run's logs.
+func (d *Driver) Kind(logs func(run string) string) runtime.ExecutorKind {
+	kind := claude.Kind()
+	newCLI := kind.New
+	kind.New = func(ctx context.Context, value cty.Value, policyDir string) (runtime.Executor, error) {
+		settings, err := agentcli.ReadSettings(value)
+		if err != nil || settings.Command != nil || settings.Billing != agentcli.Unpinned {
+			return newCLI(ctx, value, policyDir)
+		}
+		return &executor{
+			driver: d, model: settings.Model, credentials: kind.Credentials(value), logs: logs,
+			cli: sync.OnceValues(func() (runtime.Executor, error) { return newCLI(context.WithoutCancel(ctx), value, policyDir) }),
+		}, nil
+	}
+	return kind
+}
+
+type executor struct {
+	driver      *Driver
+	model       string
+	credentials []string
+	logs        func(run string) string
+	cli         func() (runtime.Executor, error)
+}
+
+// Call is for a request that no subagent can take.
+func (e *executor) Call(ctx context.Context, request runtime.Request) (runtime.Reply, error) {
+	cli, err := e.cli()
+	if err != nil {
+		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: fmt.Sprintf("agent.%s has settings that only the CLI can enforce, and %v", request.Agent, err)}
+	}
+	return cli.Call(ctx, request)
+}
+
+const workplace = "Your working tree is %s. Wherever the brief below speaks of the current folder or the worktree, it means that one, " +
+	"and not the session's working directory, which is the user's own checkout. Shell commands start in your working tree. " +
+	"Give the file tools absolute paths inside it.\n\n"
+
+// Wait offers a ticket, and returns once a subagent has it.
+func (e *executor) Wait(ctx context.Context, request runtime.Request) (runtime.Executor, error) {
+	model, tools := cmp.Or(request.Model, e.model), claude.Tools(request.Limits.Tools, request.ReadOnly)
+	subagent := e.driver.roster.choose(request, model, tools)
+	if subagent == "" {
+		return e, nil
+	}
+	id := ticketPrefix + strings.ToLower(rand.Text()[:8])
+	run, _, _ := strings.Cut(request.Site.Owner, "/")
+	t := &ticket{
+		folder: folder(e.driver.desk.path(id)), ID: id, Node: strings.TrimSpace(request.Node + " " + request.Member),
+		Subagent: Prefix + subagent, Tools: tools, Site: request.Site, Logs: e.logs(run),
+	}
+	if IsAlias(model) {
+		t.Model = model
+	}
+	t.Site.Owner += "/" + id
+	t.Site.Env = withoutInherited(agentcli.Without(t.Site.Env, e.credentials...))
+	err := os.Mkdir(string(t.folder), 0o700)
+	if err == nil {
+		err = t.write(promptFile, agentcli.WithSchema(fmt.Sprintf(workplace, t.Site.Dir)+request.Prompt, request.Schema))
+	}
+	if err == nil {
+		err = writeJSON(t.folder, ticketFile, t)
+	}
+	if err != nil {
+		return nil, errors.Join(&runtime.NeedsPersonError{Reason: "offer the call to the session: " + err.Error()}, t.withdraw())
+	}
+	if !e.driver.awaitSession(ctx, func() bool { return t.stage() >= working }) {
+		return nil, errors.Join(context.Cause(ctx), t.withdraw())
+	}
+	return taken{t, e.driver}, nil
+}
+
+// withdraw closes the ticket, so that its subagent's tools are refused, and ends its commands.
+func (t *ticket) withdraw() error {
+	_ = os.Remove(t.path(ticketFile))
+	_ = os.RemoveAll(string(t.folder)) // what a hook adds just now goes with the desk
+	return process.Sweep(t.Site.Owner)
+}
+
+// taken is a ticket that a subagent has.
+type taken struct {
+	*ticket
+	driver *Driver
+}
+
+// Call gives no cost, since Claude Code tells a hook of none.
+func (t taken) Call(ctx context.Context, request runtime.Request) (runtime.Reply, error) {
+	t.driver.atWork.Add(1)
+	defer t.driver.atWork.Add(-1)
+	log := agentcli.Transcript{Log: request.Log}
+	log.Notef("The session started the subagent %s.", t.Subagent)
+	var copied int64
+	await(ctx, func() bool {
+		end, _ := t.ending()
+		over := t.has(reportFile) || end.Fault != ""
+		news := t.readFrom(activityFile, copied)
+		if copied += int64(len(news)); news != "" {
+			log.Say(news)
+		}
+		return over
+	})
+	end, found := t.ending() // an answer that came in time counts, though its report did not
+	if err := t.withdraw(); err != nil {
+		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: err.Error()}
+	}
+	switch {
+	case !found:
+		return runtime.Reply{}, context.Cause(ctx)
+	case end.Fault != "":
+		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: end.Fault}
+	}
+	log.Notef("%s", end.Message)
+	answer, err := agentcli.AnswerIn(end.Message)
+	return runtime.Reply{Answer: answer}, err
+}
+
+func (f folder) readFrom(name string, offset int64) string {
+	file, err := os.Open(f.path(name))
+	if err != nil {
+		return ""
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	if _, err := file.Seek(offset, io.SeekStart); err != nil {
+		return ""
+	}
+	data, _ := io.ReadAll(file) // the next look gets the rest
+	return string(data)
+}

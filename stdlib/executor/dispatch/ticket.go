@@ -1,0 +1,138 @@
+package dispatch
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/conductor/conductor/runtime/process"
+)
+
+const ticketPrefix = "ticket-"
+
+// The files of a ticket's folder, in the order in which they appear.
+const (
+	promptFile = "prompt"
+	// ticketFile is there for as long as the ticket is open.
+	ticketFile = "ticket.json"
+	// launchFile says that a call of the Agent tool has been let through.
+	launchFile = "launch"
+	// agentFile has the id of the subagent, and activityFile what that does.
+	agentFile    = "agent"
+	activityFile = "activity"
+	endingFile   = "ending.json"
+	reportFile   = "report"
+)
+
+// ticket is one call of an agent.
+type ticket struct {
+	folder `json:"-"`
+	ID     string `json:"id"`
+	// Node also names the seat, in a panel.
+	Node string `json:"node"`
+	// Subagent has the plugin's prefix. Model is empty where the subagent's own is right.
+	Subagent string   `json:"subagent"`
+	Model    string   `json:"model"`
+	Tools    []string `json:"tools"`
+	// Site is where its commands run. A name alone in its Env stands for the
+	// session's own value, so that no secret is written down.
+	Site process.Site `json:"site"`
+	// Logs is the folder that a prompt may point to for the rest of a check's output.
+	Logs string `json:"logs"`
+}
+
+// ending is how a subagent ended.
+type ending struct {
+	Message string `json:"message,omitempty"`
+	// Fault is set in place of Message if only a person can mend what went wrong.
+	Fault string `json:"fault,omitempty"`
+}
+
+type stage int
+
+const (
+	offered stage = iota
+	launched
+	working
+	ended
+	reported
+)
+
+func (t *ticket) stage() stage {
+	switch {
+	case t.has(reportFile):
+		return reported
+	case t.has(endingFile):
+		return ended
+	case t.has(agentFile):
+		return working
+	case t.has(launchFile):
+		return launched
+	}
+	return offered
+}
+
+func (t *ticket) ending() (recorded ending, found bool) {
+	found = json.Unmarshal([]byte(t.read(endingFile)), &recorded) == nil
+	return recorded, found
+}
+
+// fail ends the call without waiting for a report, and spends no retry.
+func (t *ticket) fail(reason string) error {
+	return writeJSON(t.folder, endingFile, ending{Fault: reason})
+}
+
+// note adds a line to the step's log, which also shows that the subagent has not stalled.
+func (t *ticket) note(line string) {
+	if file, err := os.OpenFile(t.path(activityFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		fmt.Fprintln(file, line)
+		_ = file.Close() // the journal is the record
+	}
+}
+
+// readTicket returns nil unless the folder is that of an open ticket.
+func readTicket(dir string) *ticket {
+	t := &ticket{folder: folder(dir)}
+	if json.Unmarshal([]byte(t.read(ticketFile)), t) != nil {
+		return nil
+	}
+	return t
+}
+
+// tickets lists the open ones, by node. A dead driver's are not open.
+func (d Desk) tickets() (open []*ticket) {
+	if !d.Driven() {
+		return nil
+	}
+	entries, _ := os.ReadDir(string(d.folder)) // the desk has been removed just now
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ticketPrefix) {
+			continue
+		}
+		if t := readTicket(filepath.Join(string(d.folder), entry.Name())); t != nil {
+			open = append(open, t)
+		}
+	}
+	slices.SortFunc(open, func(a, b *ticket) int { return strings.Compare(a.Node, b.Node) })
+	return open
+}
+
+// find returns nil if no open ticket matches.
+func (d Desk) find(matches func(*ticket) bool) *ticket {
+	open := d.tickets()
+	if at := slices.IndexFunc(open, matches); at >= 0 {
+		return open[at]
+	}
+	return nil
+}
+
+func (d Desk) heldBy(agentID string) *ticket {
+	return d.find(func(t *ticket) bool { return agentID != "" && t.read(agentFile) == agentID })
+}
+
+func (d Desk) namedIn(text string) *ticket {
+	return d.find(func(t *ticket) bool { return strings.Contains(text, t.ID) })
+}

@@ -1,0 +1,43 @@
+package plugin
+
+import "github.com/conductor/conductor/stdlib/executor/dispatch"
+
+type hookFile struct {
+	Hooks map[string][]hookGroup `json:"hooks"`
+}
+
+type hookGroup struct {
+	Matcher string        `json:"matcher,omitempty"`
+	Hooks   []hookCommand `json:"hooks"`
+}
+
+type hookCommand struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Seconds int    `json:"timeout"`
+}
+
+// hooks are silent where conductor is not installed, until one of its commands is typed.
+func hooks() hookFile {
+	const (
+		serve    = "dispatch hook"
+		writers  = "Bash|Write|Edit|NotebookEdit"
+		silently = "exit 0"
+		loudly   = "{ echo 'The conductor program is not on PATH. Install it, start Claude Code again, and repeat the command.' >&2; exit 2; }"
+	)
+	call := func(matcher, arguments, ifMissing string) hookGroup {
+		return hookGroup{matcher, []hookCommand{{"command", "command -v conductor >/dev/null || " + ifMissing + "; exec conductor " + arguments, 60}}}
+	}
+	ownAgents := "^" + dispatch.Prefix
+	return hookFile{map[string][]hookGroup{
+		"SessionStart":         {call("", "hook session-start", silently)},
+		dispatch.CommandTyped:  {call("^"+dispatch.Prefix+"(conduct|run|shape|setup)$", serve, loudly)},
+		dispatch.BeforeTool:    {call(writers, "hook pre-tool-use", silently), call("", serve, silently)},
+		"PostToolUse":          {call(writers, "hook post-tool-use", silently)},
+		dispatch.ToolFailed:    {call("Bash", "hook post-tool-use", silently), call("Agent", serve, silently)},
+		dispatch.SubagentStart: {call(ownAgents, serve, silently)},
+		dispatch.SubagentStop:  {call(ownAgents, serve, silently)},
+		dispatch.TurnEnd:       {call("", serve, silently)},
+		dispatch.SessionEnd:    {call("", serve, silently)},
+	}}
+}
