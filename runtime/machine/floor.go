@@ -12,6 +12,8 @@ type floor struct {
 	epoch int
 	// holds has every recorded commit whose work is in revs.
 	holds map[string]bool
+	// grafts counts those of State.grafts that holds allows for.
+	grafts int
 }
 
 // head is a commit, and the epoch of the latest floor that it contains.
@@ -22,7 +24,10 @@ type head struct {
 
 // record notes a commit, and the commits whose work it is known to hold.
 func (s *State) record(rev Rev, parents ...head) {
-	known := s.commits[rev.Commit]
+	known, again := s.commits[rev.Commit]
+	if again {
+		s.grafts = append(s.grafts, rev.Commit)
+	}
 	for _, parent := range parents {
 		known = append(known, parent.Commit)
 	}
@@ -31,21 +36,46 @@ func (s *State) record(rev Rev, parents ...head) {
 
 // setFloor makes a commit the tip, and a floor of it and the others.
 func (s *State) setFloor(l *Line, tip Rev, others ...Rev) {
-	next := floor{epoch: l.floor.epoch + 1, holds: map[string]bool{}}
-	for _, rev := range append([]Rev{tip}, others...) {
-		if next.holds[rev.Commit] {
-			continue
+	next := floor{revs: []Rev{tip}, epoch: l.floor.epoch + 1, holds: s.heldBy(tip, l.floor), grafts: len(s.grafts)}
+	for _, rev := range others {
+		if !next.holds[rev.Commit] {
+			next.revs = append(next.revs, rev)
+			s.walk(next.holds, nil, rev.Commit)
 		}
-		next.revs = append(next.revs, rev)
-		for todo := []string{rev.Commit}; len(todo) > 0; {
-			commit := todo[len(todo)-1]
-			if todo = todo[:len(todo)-1]; !next.holds[commit] {
-				next.holds[commit] = true
+	}
+	l.Tip, l.floor = tip, next
+}
+
+// heldBy returns the commits whose work is in tip. If that stands on the floor, it takes over
+// the floor's set, so that each rerun does not walk the run's whole history.
+func (s *State) heldBy(tip Rev, below floor) map[string]bool {
+	above := map[string]bool{}
+	s.walk(above, below.holds, tip.Commit)
+	if below.holds == nil {
+		return above
+	}
+	if slices.ContainsFunc(below.revs, func(rev Rev) bool { return !above[rev.Commit] }) {
+		below.holds = map[string]bool{}
+	}
+	s.walk(below.holds, nil, tip.Commit)
+	for _, commit := range s.grafts[below.grafts:] {
+		if below.holds[commit] {
+			s.walk(below.holds, nil, s.commits[commit]...)
+		}
+	}
+	return below.holds
+}
+
+// walk adds commits to seen, with all whose work they hold. It goes past none in seen or last.
+func (s *State) walk(seen, last map[string]bool, from ...string) {
+	for todo := slices.Clone(from); len(todo) > 0; {
+		commit := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; !seen[commit] {
+			if seen[commit] = true; !last[commit] {
 				todo = append(todo, s.commits[commit]...)
 			}
 		}
 	}
-	l.Tip, l.floor = tip, next
 }
 
 // keepAllWork makes a floor of all that the line has done, on the branch or not yet.

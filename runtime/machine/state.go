@@ -70,6 +70,8 @@ type State struct {
 	combined map[string]Rev
 	// commits holds every commit that the run has recorded, and those whose work it holds.
 	commits map[string][]string
+	// grafts lists those that were recorded again, and so may have come to hold more.
+	grafts []string
 }
 
 // New returns the state before the first event. It has no run to tell of until
