@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/view"
@@ -15,13 +17,14 @@ func (a *app) auditCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var trail audit.Trail
-			var entries []audit.Entry // none is shown until the whole journal is accepted
+			var byEvent [][]audit.Entry // none is shown until the whole journal is accepted
 			_, _, err := a.readRun(cmd.Context(), func(event machine.Event, state *machine.State) {
-				entries = append(entries, trail.Follow(event, state)...)
+				byEvent = append(byEvent, trail.Follow(event, state))
 			})
 			if err != nil {
 				return err
 			}
+			entries := slices.Concat(byEvent...)
 			if !a.json {
 				a.out.Audit(entries)
 				return nil

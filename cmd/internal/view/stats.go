@@ -68,7 +68,7 @@ func spendingTables(stats *report.Stats) []FigureTable {
 		if priced := spent.Calls - spent.Unknown(); priced > 0 {
 			each = dollars(spent.CostUSD / float64(priced))
 		}
-		return []string{name, strconv.Itoa(spent.Calls), orDash(spent.FailedCalls), knownCost(spent, 1), each, seconds(spent.Seconds)}
+		return []string{name, strconv.Itoa(spent.Calls), orDash(spent.FailedCalls), knownCost(spent, 1), each, cmp.Or(when(spent.Seconds == 0, "-"), seconds(spent.Seconds))}
 	}
 	for _, agent := range stats.Agents {
 		agents.add(agent.CostUSD, row(agent.Agent, agent.Spending)...)

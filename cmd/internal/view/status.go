@@ -231,10 +231,18 @@ func (p *Printer) lateChanges(run *report.Status) {
 func (p *Printer) Runs(runs []report.Entry) {
 	rows := [][]span{{bold("Run"), bold("Status"), bold("Tier"), bold("Cost"), bold("Task")}}
 	for _, run := range slices.Backward(runs) {
+		cost := knownCost(report.Spending{Calls: run.Calls, UnpricedCalls: run.UnpricedCalls, CostUSD: run.CostUSD}, 1)
+		var waits []string
+		for _, need := range run.Waiting {
+			waits = append(waits, need.Node)
+		}
 		rows = append(rows, []span{
 			plain(run.RunID), statusSpan(run.Status, cmp.Or(string(run.Status), "damaged")), plain(run.Tier),
-			plain(when(run.Error == "", dollars(run.CostUSD)+when(run.Scripted, " scripted"))), plain(excerpt(run.Title, 60) + excerpt(run.Error, 160)),
+			plain(when(run.Error == "", cost+when(run.Scripted, " scripted"))), plain(excerpt(run.Title, 60) + excerpt(run.Error, 160)),
 		})
+		if len(waits) > 0 {
+			rows = append(rows, []span{faint("  needs you at " + some(waits, 2))})
+		}
 	}
 	p.table("", rows)
 }
