@@ -46,13 +46,8 @@ func (u *user) cancelAtEnd() { u.Cleanup(func() { u.try("conductor", "cancel") }
 // awaitStop returns the status once no process holds the run.
 func (u *user) awaitStop() *report.Status {
 	u.Helper()
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if status := u.status(); status.Status != machine.Running && syscall.Kill(u.holder(status), 0) != nil {
-			return status
-		}
-	}
-	u.Fatal("the run never stopped")
-	return nil
+	_, lines := u.watcher("--json")
+	return decode[liveEvent](u, awaitLine(u, lines, `"type":"status"`)).Status
 }
 
 func (u *user) holder(status *report.Status) int {
@@ -151,4 +146,24 @@ func TestStatusShowsWhatStoppedADetachedRun(t *testing.T) {
 	if stopped := u.status().StoppedBy; stopped != "" {
 		t.Errorf("it still says %q", stopped)
 	}
+}
+
+func TestKilledDetachedRunGoesOnWithEdits(t *testing.T) {
+	t.Parallel()
+	u := gated(t)
+	u.conductor(0, "apply", "--detach", "--auto-approve", "Ship it")
+	must(t, awaitFile(u.out+"/began"))
+	must(t, syscall.Kill(u.holder(u.status()), syscall.SIGKILL))
+	contains(t, u.conductor(130, "status", "--watch").stdout, "is interrupted", "/output.log")
+
+	u.sh(`touch "$OUT/go"`)
+	u.conductor(0, "resume", "--detach")
+	status := u.awaitStop()
+	u.sh("echo mine >" + status.Worktree + "/in-worktree")
+	u.sh("git switch -q " + status.Branch + " && echo mine >on-branch && git add -A && git commit -qm Mine && git switch -q main")
+	contains(t, u.conductor(0, "rerun", "wait", "--detach").stderr, "Your edits are now part of the run")
+	u.awaitStop()
+	u.conductor(0, "approve", "--detach")
+	u.conductor(0, "status", "--watch")
+	contains(t, u.sh("git ls-tree --name-only "+status.Branch), "in-worktree", "on-branch")
 }

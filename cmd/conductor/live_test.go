@@ -251,3 +251,34 @@ func TestWatcherOfACancelledRun(t *testing.T) {
 		t.Errorf("it exited %d", code)
 	}
 }
+
+func TestLiveViewOfAFanOut(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, staged(map[string]string{"conductor.hcl": `
+artifact "items" { type = list(object({ key = string })) }
+agent "lister" { produces = [artifact.items] }
+workflow "main" {
+  phase "plan" {
+    step "list" { agent = agent.lister }
+  }
+  phase "build" {
+    each "task" {
+      items = step.list.items
+      key   = each.value.key
+      step "work" { agent = agent.reader }
+    }
+  }
+}`, "agent.sh": `
+case $CONDUCTOR_NODE in
+step.list) echo '{"outputs": {"items": [{"key": "api"}, {"key": "web"}, {"key": "a-key-that-is-much-too-long-to-show"}]}}' ;;
+*api*) echo '{}' ;;
+*web*) echo '{"question": "Which colour?"}' ;;
+*) sleep 600 ;;
+esac
+`}))
+	u.cancelAtEnd()
+	p := u.inPane(80, 24)
+	p.enter("conductor apply --auto-approve Build")
+	p.await("Items   ✓ api  ? web 0/1  ▸ a-key-that-is-much-too-long-to-show 0/1", "2/4 done", "too-long-to-show].step.work  ",
+		"? each.task[web].step.work has a question: Which colour?")
+}

@@ -63,8 +63,8 @@ func readTail(path string) (tail string, written time.Time) {
 	return tail, info.ModTime()
 }
 
-// In finds the latest action in a log: its last line with something to read. In an
-// agent's log a recent tool call, which follows "> ", comes first, and JSON is the answer.
+// In finds the latest action in a log: its last line that is for people to read. In an
+// agent's log a recent tool call, which follows "> ", comes first.
 func In(log string, ofAgent bool) (action string) {
 	lines := strings.FieldsFunc(log, func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range slices.Backward(lines[max(0, len(lines)-lookBack):]) {
@@ -72,8 +72,8 @@ func In(log string, ofAgent bool) (action string) {
 			return strings.TrimSpace(call)
 		}
 		line = strings.TrimSpace(line)
-		if action == "" && strings.ContainsFunc(line, isReadable) && (!ofAgent || !strings.HasPrefix(line, `{"`)) {
-			action = line
+		if action == "" && strings.ContainsFunc(line, isReadable) && !strings.HasPrefix(line, `{"`) {
+			action = strings.TrimPrefix(line, "── ") // the heading of a check
 		}
 	}
 	return action

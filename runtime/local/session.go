@@ -192,6 +192,9 @@ func (e *Engine) Describe(ctx context.Context, run *store.Snapshot, repo *git.Re
 	if !run.Driven {
 		status.Worktree = workspace.ParkedDir(e.poolConfig(repo, run.ID, ""))
 		status.StoppedBy = e.Store.Failure(run.ID)
+		if _, err := os.Stat(filepath.Join(run.Dir, store.OutputFile)); err == nil && run.Dir != "" {
+			status.Output = filepath.Join(run.Dir, store.OutputFile)
+		}
 	}
 	if repo != nil {
 		e.addFromRepository(ctx, status, repo, run.Tip)

@@ -42,6 +42,8 @@ type Status struct {
 	BaseCommit string `json:"base_commit"`
 	Commit     string `json:"commit"`
 	Dir        string `json:"dir"`
+	// Output is the file that background processes have printed to, if the run has had any.
+	Output string `json:"output,omitempty"`
 	// Results has every branch of the run: its own, if it needs one, and its items'.
 	Results []Result `json:"results"`
 	// Worktree is where a person can edit a run that is not running.

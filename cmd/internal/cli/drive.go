@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -27,7 +28,9 @@ type driving struct {
 
 func (d *driving) register(flags *pflag.FlagSet) {
 	d.registerParallelism(flags)
-	flags.BoolVar(&d.detach, "detach", false, "go on in the background, and print the run's id")
+	if runtime.GOOS != "windows" { // which cannot hand a lock to another process
+		flags.BoolVar(&d.detach, "detach", false, "go on in the background, and print the run's id")
+	}
 }
 
 func (d *driving) registerParallelism(flags *pflag.FlagSet) {

@@ -78,13 +78,23 @@ func (p *Printer) fitTerminal() (undo func()) {
 	return func() { p.columns = 0 }
 }
 
+// leastRoom is the narrowest column that is worth breaking text for.
+const leastRoom = 24
+
+// tableRow prints the last cell beside the others or, if it is too long for the little
+// room that they leave, below them.
+func (p *Printer) tableRow(others row, column int, last span) {
+	if room := p.columns - column; p.columns == 0 || room >= leastRoom || width(last.text) <= room || len(others) == 1 {
+		p.hanging(column, append(others, last))
+		return
+	}
+	p.line(others[:len(others)-1]...)
+	p.hanging(storyIndent, row{plain(strings.Repeat(" ", storyIndent)), last})
+}
+
 // hanging prints a row. If the printer has a width, the row is broken at spaces, and goes
 // on after the indent. A word that is too long, such as a URL, is left for the terminal.
 func (p *Printer) hanging(indent int, r row) {
-	const leastRoom = 24
-	if p.columns-indent < leastRoom {
-		indent = min(indent, storyIndent)
-	}
 	if p.columns-indent < leastRoom || r.width() <= p.columns {
 		p.line(r...)
 		return

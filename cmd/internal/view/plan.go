@@ -135,14 +135,14 @@ func (p *Printer) tier(tier *compiler.Tier, plan *compiler.Plan, allowed machine
 			blocking++
 		}
 	}
-	p.line(bold("  Plan:   "), plain(fmt.Sprintf("%s, %s (%d blocking), %s.",
+	p.total("  Plan:   ", plain(fmt.Sprintf("%s, %s (%d blocking), %s.",
 		count(kinds[compiler.StepNode], "step"), count(kinds[compiler.GateNode], "gate"), blocking, count(kinds[compiler.ApprovalNode], "approval"))))
 	if !tier.HasAgents {
-		p.line(bold("  Calls:  "), plain("no model calls."))
+		p.total("  Calls:  ", plain("no model calls."))
 		return
 	}
 	p.panels(tier)
-	p.line(bold("  Calls:  "), plain(fmt.Sprintf("%d if all goes well, %d if every retry and fix cycle is spent%s.", tier.Calls.Least, tier.Calls.Most,
+	p.total("  Calls:  ", plain(fmt.Sprintf("%d if all goes well, %d if every retry and fix cycle is spent%s.", tier.Calls.Least, tier.Calls.Most,
 		when(allowed.Calls < tier.Calls.Most, fmt.Sprintf(", but the budget stops it at %d", allowed.Calls)))))
 	perItem, mostItems := 0, 0
 	for _, node := range tier.Nodes {
@@ -153,13 +153,13 @@ func (p *Printer) tier(tier *compiler.Tier, plan *compiler.Plan, allowed machine
 	}
 	switch {
 	case perItem > 0 && allowed.Calls >= tier.Calls.Least+perItem:
-		p.line(bold("  Budget: "), plain(fmt.Sprintf("%s. That is enough calls for %s if all goes well.", budget(allowed), count(min(mostItems, (allowed.Calls-tier.Calls.Least)/perItem), "item"))))
+		p.total("  Budget: ", plain(fmt.Sprintf("%s. That is enough calls for %s if all goes well.", budget(allowed), count(min(mostItems, (allowed.Calls-tier.Calls.Least)/perItem), "item"))))
 	case allowed.Calls < tier.Calls.Least+perItem:
-		p.line(bold("  Budget: "), plain(budget(allowed)+". "), yellow("That is too few calls to finish: the run will stop and wait."))
+		p.total("  Budget: ", plain(budget(allowed)+". "), yellow("That is too few calls to finish: the run will stop and wait."))
 	case allowed.Calls < tier.Calls.Most:
-		p.line(bold("  Budget: "), plain(fmt.Sprintf("%s. That leaves %s for retries and fixes.", budget(allowed), count(allowed.Calls-tier.Calls.Least, "call"))))
+		p.total("  Budget: ", plain(fmt.Sprintf("%s. That leaves %s for retries and fixes.", budget(allowed), count(allowed.Calls-tier.Calls.Least, "call"))))
 	default:
-		p.line(bold("  Budget: "), plain(budget(allowed)+". That covers the most calls."))
+		p.total("  Budget: ", plain(budget(allowed)+". That covers the most calls."))
 	}
 }
 
@@ -176,7 +176,7 @@ func (p *Printer) panels(tier *compiler.Tier) {
 			members = append(members, strings.TrimSpace(member.Agent.Executor.Kind+" "+model(member.Agent)))
 		}
 		told = append(told, panel.Name)
-		p.line(bold("  Panel:  "), plain(panel.Name+": "+strings.Join(members, ", ")+"."), yellow(when(panel.OneVendor() && !panel.Members[0].Agent.Executor.Scripted, " One vendor's models may share blind spots.")))
+		p.total("  Panel:  ", plain(panel.Name+": "+strings.Join(members, ", ")+"."), yellow(when(panel.OneVendor() && !panel.Members[0].Agent.Executor.Scripted, " One vendor's models may share blind spots.")))
 	}
 }
 
@@ -226,4 +226,9 @@ func modeSpan(mode compiler.Mode, text string) span {
 		return yellow(text)
 	}
 	return faint(text)
+}
+
+// total prints one of the lines that sum a tier up.
+func (p *Printer) total(label string, text ...span) {
+	p.hanging(len(label), append(row{bold(label)}, text...))
 }

@@ -166,7 +166,7 @@ func (p *Printer) table(indent string, rows [][]span) {
 				laid, column = append(laid, cell, plain(strings.Repeat(" ", 2+max(0, widths[i]-width(cell.text))))), column+widths[i]+2
 			}
 		}
-		p.hanging(column, append(laid, row[len(row)-1]))
+		p.tableRow(laid, column, row[len(row)-1])
 	}
 }
 

@@ -34,7 +34,7 @@ func (t *tally) add(node *machine.Node, status machine.Status) {
 	if status == machine.Waiting || status == machine.Running && t.busy == "" {
 		t.busy = status
 	}
-	if node.Kind == "" || node.Kind == compiler.JoinNode || node.Each != nil && node.Items != nil && status != machine.Pending {
+	if node.Kind == "" || node.Kind == compiler.JoinNode || len(node.Items) > 0 { // a fan-out's items count in its place
 		return
 	}
 	if t.total++; status == machine.Done {
@@ -119,7 +119,7 @@ func (c chip) row() row {
 }
 
 // strip lays chips out in one row. If they do not fit, it counts those that are done,
-// then those that are to come, then those that only warn, and then the last of the rest.
+// then those that are to come, then those that only warn, and at last keeps the most urgent.
 func strip(chips []chip, done string, cells int) row {
 	for _, fold := range []chip{{status: machine.Done, name: done}, {status: machine.Pending, name: "to come"}, {status: warned, name: "not passed"}} {
 		if laid, n := layOut(chips, cells); n == len(chips) {
@@ -139,6 +139,8 @@ func strip(chips []chip, done string, cells int) row {
 		return laid
 	}
 	const more = "  …"
+	urgency := []machine.Status{machine.Running, machine.Failed, machine.Waiting}
+	chips = slices.SortedStableFunc(slices.Values(chips), func(a, b chip) int { return slices.Index(urgency, b.status) - slices.Index(urgency, a.status) })
 	if laid, n = layOut(chips, cells-width(more)); n == 0 {
 		return chips[0].row()
 	}

@@ -127,6 +127,7 @@ func facts(run *report.Status) (rows [][]span) {
 	if !run.PausedUntil.IsZero() {
 		add("Paused", yellow("by a provider, until "+clock(run.PausedUntil)))
 	}
+	add("Output", plain(when(run.Status == machine.Stopped, run.Output)))
 	add("Worktree", plain(when(run.Worktree != "", run.Worktree+" (edits there are kept)")))
 	for _, ref := range run.SavedRefs {
 		add("Saved", plain(ref))
