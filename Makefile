@@ -4,10 +4,10 @@ export CGO_ENABLED = 0
 .PHONY: build install demo shop test soak lint bench screenshots
 
 build:
-	$(GO) build -o bin/conductor ./cmd/conductor
+	$(GO) build -o bin/ ./cmd/conductor ./cmd/conductor-temporal
 
 install:
-	$(GO) install ./cmd/conductor
+	$(GO) install ./cmd/conductor ./cmd/conductor-temporal
 
 demo: build
 	@examples/demo.sh bin/conductor
@@ -22,6 +22,7 @@ test:
 soak:
 	$(GO) test ./runtime/machine -run Simulation -runs 10000 -timeout 30m
 	$(GO) test ./cmd/conductor -run Killed -kills 200 -timeout 30m
+	$(GO) test ./cmd/conductor-temporal -run LongRun -steps 10000 -v -timeout 60m
 
 lint:
 	golangci-lint run ./...
@@ -30,9 +31,10 @@ lint:
 	GOOS=darwin $(GO) vet ./...
 	GOOS=windows $(GO) build ./...
 
-# Needs task and tofu on PATH.
+# Needs task, tofu and temporal on PATH.
 bench:
 	$(GO) test ./cmd/conductor -run '^$$' -bench . -benchtime 1x -timeout 60m
+	$(GO) test ./cmd/conductor-temporal -run '^$$' -bench . -benchtime 1x -timeout 60m
 
 # Redraws the pictures in docs/images, from the example. Needs tmux.
 screenshots:

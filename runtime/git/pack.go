@@ -26,8 +26,7 @@ func (r *Repo) Pack(ctx context.Context, w io.Writer, base string, commits []str
 	} else if known, err = r.published(ctx, base, known); err != nil {
 		return err
 	}
-	revisions := strings.Join(slices.Concat(commits, []string{base, "--not"}, known), "\n") + "\n"
-	return r.Exec(ctx, Call{Args: []string{"pack-objects", "--quiet", "--revs", "--stdout"}, Stdin: strings.NewReader(revisions), Stdout: w})
+	return r.PackSince(ctx, w, known, append(slices.Clone(commits), base))
 }
 
 // published returns the latest commits of the base's history that the remotes have.

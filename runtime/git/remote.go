@@ -44,13 +44,8 @@ func (r Remote) Tip(ctx context.Context, branch string) (string, error) {
 }
 
 func (r Remote) refTip(ctx context.Context, name string) (string, error) {
-	out, err := r.run(ctx, "ls-remote", "--", r.Name, name)
-	for line := range strings.Lines(out) {
-		if commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); ref == name {
-			return commit, err
-		}
-	}
-	return "", err
+	refs, err := r.List(ctx, name)
+	return refs[name], err
 }
 
 // Fetch returns the commit of a branch, or "", and makes sure that the repository
@@ -100,8 +95,29 @@ func (r Remote) Push(ctx context.Context, commit, branch string) error {
 
 // PushRef moves any ref forward, or makes it.
 func (r Remote) PushRef(ctx context.Context, commit, ref string, options ...string) error {
+	return r.push(ctx, ref, options, []string{commit + ":" + ref})
+}
+
+// PushAndDrop is PushRef that also deletes some refs, and does all or nothing.
+func (r Remote) PushAndDrop(ctx context.Context, commit, ref string, dropped []string) error {
+	return r.push(ctx, ref, []string{"--atomic"}, append(deletions(dropped), commit+":"+ref))
+}
+
+// Drop deletes refs, of which there must be some.
+func (r Remote) Drop(ctx context.Context, refs []string) error {
+	return r.push(ctx, refs[0], nil, deletions(refs))
+}
+
+func deletions(refs []string) (refspecs []string) {
+	for _, ref := range refs {
+		refspecs = append(refspecs, ":"+ref)
+	}
+	return refspecs
+}
+
+func (r Remote) push(ctx context.Context, ref string, options, refspecs []string) error {
 	out, err := r.run(ctx, slices.Concat([]string{"push", "--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"},
-		options, []string{"--", r.Name, commit + ":" + ref})...)
+		options, []string{"--", r.Name}, refspecs)...)
 	if err != nil && strings.Contains(out, "[rejected]") {
 		err = ErrDiverged
 	}

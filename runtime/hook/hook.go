@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"sync/atomic"
@@ -128,7 +129,7 @@ func Send[T any](ctx context.Context, r Runner, delivery Delivery, document T) e
 		stdout = r.Secrets.Writer(delivery.Stdout)
 	}
 	site := process.Site{
-		Dir: r.Dir, Owner: fmt.Sprintf("%s/hook-%d", r.RunID, started.Add(1)),
+		Dir: r.Dir, Owner: fmt.Sprintf("%s/hook-%d-%d", r.RunID, os.Getpid(), started.Add(1)),
 		Env: append(process.Environ(), "CONDUCTOR_RUN="+r.RunID, "CONDUCTOR_EVENT="+delivery.Event),
 	}
 	err := site.Run(ctx, process.Command{Argv: argv, Env: delivery.Env, Stdin: bytes.NewReader(r.Secrets.JSON(line.Bytes())), Stdout: stdout, Stderr: stderr})

@@ -1,6 +1,9 @@
 package journal
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 
@@ -52,4 +55,24 @@ func hasAt(file io.ReaderAt, offset int64, text string) bool {
 	found := make([]byte, len(text))
 	n, _ := file.ReadAt(found, offset) // what cannot be read is not there
 	return string(found[:n]) == text
+}
+
+// Offset counts the bytes of the records passed so far.
+func (c *Cursor) Offset() int64 { return c.end.size }
+
+// Encode returns the records that events would have at the cursor, and a cursor after them.
+func (c *Cursor) Encode(events []machine.Event) ([]byte, Cursor, error) {
+	var lines bytes.Buffer
+	chain := c.end.chain
+	for _, event := range events {
+		encoded, err := json.Marshal(event)
+		if err != nil {
+			return nil, *c, fmt.Errorf("encode a %s event: %w", event.Type, err)
+		}
+		body := append(chain.opening(), encoded...)
+		chain = chain.extend(body)
+		lines.Write(body)
+		lines.WriteString(chain.closing() + "\n")
+	}
+	return lines.Bytes(), Cursor{ending{chain: chain, size: c.end.size + int64(lines.Len())}}, nil
 }

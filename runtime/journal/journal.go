@@ -8,8 +8,6 @@
 package journal
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -113,18 +111,12 @@ func (j *Journal) fail(err error) {
 }
 
 func (j *Journal) encode(events []machine.Event) error {
-	var lines bytes.Buffer
-	for _, event := range events {
-		encoded, err := json.Marshal(event)
-		if err != nil {
-			return fmt.Errorf("encode a %s event: %w", event.Type, err)
-		}
-		body := append(j.chain.opening(), encoded...)
-		j.chain = j.chain.extend(body)
-		lines.Write(body)
-		lines.WriteString(j.chain.closing() + "\n")
+	records, next, err := (&Cursor{ending{chain: j.chain}}).Encode(events)
+	if err != nil {
+		return err
 	}
-	return j.write(lines.Bytes())
+	j.chain = next.end.chain
+	return j.write(records)
 }
 
 // write adds data, or else takes back the part that was written.

@@ -38,15 +38,21 @@ type Draft struct {
 	order Order
 	// baseTested spares the run a second test of its first repository's base.
 	baseTested bool
+	// link is set if the run is for workers.
+	link *link
 }
 
 // Draft refuses an order whose repositories cannot be worked in.
 func (e *Engine) Draft(ctx context.Context, order Order) (*Draft, error) {
+	return e.draft(ctx, store.NewID(time.Now()), order)
+}
+
+func (e *Engine) draft(ctx context.Context, id string, order Order) (*Draft, error) {
 	if err := e.checkPlace(order.Place, order.Plan); err != nil {
 		return nil, err
 	}
 	e.discardDeadDrafts(ctx, order)
-	hold, err := e.Store.Draft(ctx, store.NewID(time.Now()))
+	hold, err := e.Store.Draft(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +79,7 @@ func (e *Engine) discardDeadDrafts(ctx context.Context, order Order) {
 			continue
 		}
 		b, err := e.newBench(ctx, hold, machine.Place{RepoDir: order.Place.RepoDir}, nil, nil)
-		if err = errors.Join(err, process.Sweep(id)); err == nil {
+		if err = errors.Join(err, process.Sweep(e.owner(id))); err == nil {
 			err = (&Draft{bench: b}).Discard()
 		}
 		if err != nil {
@@ -105,6 +111,9 @@ func (d *Draft) Branch() string {
 // TryBase sets up a worktree and tests the base commit, as the run would. It comes
 // before any agent that is asked ahead of the run, since those cost money too.
 func (d *Draft) TryBase(ctx context.Context) error {
+	if d.link != nil { // the worker that is first asked does
+		return nil
+	}
 	repo, base := d.order.Plan.Repo, d.order.Pin.Base
 	job := machine.Job{Node: &compiler.Node{ID: machine.PrepareNode}, Work: machine.Prepare, Attempt: 1, Repo: repo, Base: base, Start: base}
 	if repo.Test != nil && !d.order.FixBase && !d.baseTested {
@@ -120,22 +129,32 @@ func (d *Draft) TryBase(ctx context.Context) error {
 
 // Shape asks an agent to turn the task into a contract, and adds the cost to the pin.
 func (d *Draft) Shape(ctx context.Context, shaper *compiler.Agent, answers []string, budget machine.Budget) (brief.Shaped, error) {
+	if d.link != nil {
+		q := &question{Shape: true, Answers: answers, Budget: budget}
+		err := d.askWorker(ctx, shaper, q)
+		return q.Shaped, err
+	}
 	return d.newWorker(ctx, d.home, d.order.Plan, d.order.Pin, true).Shape(ctx, shaper, answers, &d.order.Pin.Shaping, budget)
 }
 
 // Classify asks the classifier agent, and sets the pin's classification.
 func (d *Draft) Classify(ctx context.Context, given compiler.Signals, budget machine.Budget) error {
+	if d.link != nil {
+		return d.askWorker(ctx, d.order.Plan.Classifier, &question{Given: given, Budget: budget})
+	}
 	return d.newWorker(ctx, d.home, d.order.Plan, d.order.Pin, true).Classify(ctx, d.order.Pin, given, budget)
 }
 
 // Begin records the run. Nothing of its plan has run yet.
-func (d *Draft) Begin() (*Session, error) {
+func (d *Draft) Begin(ctx context.Context) (*Session, error) {
 	run, err := d.hold.Begin(machine.Event{
 		Type: machine.RunStarted, Time: time.Now().UTC(), Pin: d.order.Pin, Place: &d.order.Place,
 		Run: &machine.Identity{ID: d.ID(), Branch: d.Branch()}, SkipBaseTest: d.order.FixBase, BaseTested: d.baseTested,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("record the run: %w", err)
+	} else if d.link != nil {
+		return d.release(ctx, run)
 	}
 	return &Session{bench: d.bench, run: run}, nil
 }

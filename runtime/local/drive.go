@@ -161,8 +161,7 @@ func (d *driver) advance(ctx context.Context) error {
 		if err := d.stage(event); err != nil {
 			return err
 		}
-		jobs = append(jobs, state.Job(event))
-		propose(state, jobs[len(jobs)-1])
+		jobs = append(jobs, jobOf(state, event))
 	}
 	deferred := d.canDeferSync(jobs)
 	if err := d.store(deferred); err != nil {

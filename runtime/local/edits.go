@@ -47,9 +47,11 @@ func (s *Session) TakeEdits(ctx context.Context) (taken []machine.Rev, err error
 		if line.Item != nil {
 			edited.Node = line.NodeID(machine.DeliverNode)
 		}
-		if err := errors.Join(repo.SetRef(ctx, s.ref("work", "edits"), combined.Commit), s.Decide(ctx, edited)); err != nil {
+		ref := s.ref("work", "edits")
+		if err := errors.Join(repo.SetRef(ctx, ref, combined.Commit), s.Decide(ctx, edited)); err != nil {
 			return nil, err
 		}
+		s.edited = append(s.edited, lineWork{ref, line.Repo.Name, combined.Commit})
 		taken = append(taken, combined)
 	}
 	return taken, nil

@@ -24,6 +24,11 @@ func (e *Engine) Seize(ctx context.Context, id string) (*Session, error) {
 	asked := map[int]bool{0: true} // a second signal would stop it without saving
 	for deadline := time.Now().Add(stopTime); ; {
 		session, err := e.Open(ctx, id, store.Glance)
+		if err == nil && session.link != nil && session.link.mirror.Driven {
+			if err = session.halt(ctx); err != nil {
+				return nil, errors.Join(err, session.Abandon())
+			}
+		}
 		busy, isBusy := errors.AsType[*store.BusyError](err)
 		if !isBusy || time.Now().After(deadline) {
 			return session, err
@@ -58,15 +63,21 @@ func (s *Session) Cancel(ctx context.Context, note string) error {
 	if err := s.commit(ctx); err != nil {
 		return err
 	}
+	if unmerged == nil { // a branch with edits that the run lacks stays as it is
+		s.placeBranches(ctx)
+	}
+	return s.removeWorktrees()
+}
+
+func (s *Session) placeBranches(ctx context.Context) {
 	for line := range s.State().Lines() {
-		if !line.HasBranch() || unmerged != nil { // a branch with edits that the run lacks stays as it is
+		if !line.HasBranch() {
 			continue
 		}
 		if err := s.branchOf(line).Move(ctx, line.Tip.Commit); err != nil {
 			s.engine.Log.Warn("a branch stays behind", "error", err)
 		}
 	}
-	return s.removeWorktrees()
 }
 
 // saveLooseEnds puts on saved refs the work that will never reach a branch: changes

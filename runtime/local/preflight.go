@@ -9,7 +9,9 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/container"
+	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/runtime/report"
 )
 
 // The checks here refuse a run that is bound to fail, before anything is spent.
@@ -41,6 +43,9 @@ func (d *Draft) checkRepositories(ctx context.Context) error {
 
 // CheckExecutors makes sure that each executor could make a call.
 func (d *Draft) CheckExecutors(ctx context.Context, executors ...*compiler.Executor) error {
+	if d.link != nil {
+		return d.engine.Cluster.Check(ctx, d.link.mirror.Project, NamesOf(executors))
+	}
 	for _, executor := range executors {
 		if _, err := d.executors.Get(ctx, executor); err != nil {
 			return err
@@ -52,7 +57,7 @@ func (d *Draft) CheckExecutors(ctx context.Context, executors ...*compiler.Execu
 // CheckContainers makes sure that the engine of each repository's container answers.
 func (d *Draft) CheckContainers(ctx context.Context) error {
 	for _, repo := range d.order.Plan.Repos {
-		if repo.Container == nil {
+		if repo.Container == nil || d.link != nil {
 			continue
 		}
 		if err := container.Check(ctx, repo.Container, d.place.PolicyDir); err != nil {
@@ -66,7 +71,7 @@ func (d *Draft) CheckContainers(ctx context.Context) error {
 // every notifier has somewhere to go.
 func (d *Draft) CheckOutlets(ctx context.Context) error {
 	for _, notifier := range d.order.Plan.Notifiers {
-		if err := CheckNotifier(ctx, notifier, d.place.PolicyDir); err != nil {
+		if err := CheckNotifier(ctx, notifier, d.place.PolicyDir); err != nil && d.link == nil {
 			return err
 		}
 	}
@@ -89,6 +94,14 @@ func (d *Draft) CheckOutlet(ctx context.Context, repo string) error {
 }
 
 func (d *Draft) checkOutlet(ctx context.Context, depot *depot) error {
+	if d.link != nil { // the forge's token is on the workers
+		planned := plannedOf(d.order.Plan, depot)
+		if _, ok := d.order.Pin.Destinations[planned.Name]; !ok {
+			return nil
+		}
+		name, base := d.order.Pin.BaseOf(depot.name)
+		return checkPushed(ctx, d.link.remotes[depot.name], report.BaseBranch(name, planned), base)
+	}
 	outlet, err := d.outlet(ctx, d.order.Plan, d.order.Pin, depot)
 	if outlet == nil {
 		return err
@@ -97,16 +110,22 @@ func (d *Draft) checkOutlet(ctx context.Context, depot *depot) error {
 		return err
 	}
 	_, base := d.order.Pin.BaseOf(depot.name)
-	theirs, err := outlet.Remote.Fetch(ctx, outlet.BaseBranch)
+	if err := checkPushed(ctx, outlet.Remote, outlet.BaseBranch, base); err != nil {
+		return err
+	}
+	return outlet.Remote.CheckPush(ctx, base.Commit, d.Branch())
+}
+
+func checkPushed(ctx context.Context, remote git.Remote, branch string, base machine.Rev) error {
+	theirs, err := remote.Fetch(ctx, branch)
 	if err != nil {
 		return err
 	} else if theirs == "" {
-		return fmt.Errorf("%s has no branch %s to merge into; push it, or name another `base`", outlet.Remote.Name, outlet.BaseBranch)
+		return fmt.Errorf("%s has no branch %s to merge into; push it, or name another `base`", remote.Name, branch)
 	}
-	if pushed, err := depot.repo.IsAncestor(ctx, base.Commit, theirs); err != nil {
-		return err
-	} else if !pushed {
-		return fmt.Errorf("%s has commits that are not on %s, and a pull request would publish them; push them first", outlet.BaseBranch, outlet.Remote.Name)
+	pushed, err := remote.Repo.IsAncestor(ctx, base.Commit, theirs)
+	if err == nil && !pushed {
+		return fmt.Errorf("%s has commits that are not on %s, and a pull request would publish them; push them first", branch, remote.Name)
 	}
-	return outlet.Remote.CheckPush(ctx, base.Commit, d.Branch())
+	return err
 }

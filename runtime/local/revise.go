@@ -73,10 +73,12 @@ func revisionOf(line *machine.Line, feedback []runtime.Feedback, note string) ma
 	return event
 }
 
-// propose fills in the pull request of a job that delivers.
-func propose(state *machine.State, job machine.Job) {
+// jobOf is State.Job, with the pull request filled in for a job that delivers.
+func jobOf(state *machine.State, started machine.Event) machine.Job {
+	job := state.Job(started)
 	if job.Delivery != nil {
 		line := state.Node(job.Node.ID).Line()
 		job.Delivery.Proposal = report.Proposal(state, line, job.Node.ID == line.NodeID(machine.EscalateNode))
 	}
+	return job
 }

@@ -45,7 +45,13 @@ type Engine struct {
 	// Checkpoint, if set, keeps an export of the run off a machine that may vanish. It is
 	// called before a run is driven, and before each push, which its failure prevents.
 	Checkpoint func(ctx context.Context, archive []byte) error
+	// Cluster is set for a process that gives orders to workers.
+	Cluster Cluster
+	// Seat is set for a worker. It tells its processes and refs from others' on the machine.
+	Seat string
 }
+
+func (e *Engine) owner(runID string) string { return runID + e.Seat }
 
 // Relocated returns a run's place, moved to the user's checkout if the one that it
 // began in, such as a linked worktree, is gone.
@@ -53,13 +59,17 @@ func (e *Engine) Relocated(place machine.Place) machine.Place {
 	if _, err := os.Stat(place.RepoDir); err == nil || e.Checkout == "" {
 		return place
 	}
+	return relocate(place, e.Checkout)
+}
+
+func relocate(place machine.Place, checkout string) machine.Place {
 	move := func(path string) string {
 		if inside, ok := strings.CutPrefix(path+"/", place.RepoDir+"/"); ok {
-			return filepath.Join(e.Checkout, inside)
+			return filepath.Join(checkout, inside)
 		}
 		return path
 	}
-	place.PolicyDir, place.Policy, place.RepoDir = move(place.PolicyDir), move(place.Policy), e.Checkout
+	place.PolicyDir, place.Policy, place.RepoDir = move(place.PolicyDir), move(place.Policy), checkout
 	return place
 }
 
@@ -71,6 +81,14 @@ type Session struct {
 	taken []branchEdit
 	// SetAside has the refs of the work that decisions have taken off its branch.
 	SetAside []string
+
+	// The rest is for mirrors. Link is nil for any other run.
+	link *link
+	// edited has the commits of staged edits, each under the name of its ref.
+	edited      []lineWork
+	parallelism int
+	// behind says that an order has taken the folder past the state.
+	behind bool
 }
 
 // State is the run's state, for reading.
@@ -91,6 +109,11 @@ func (s *Session) branchOf(line *machine.Line) *git.Branch {
 // Open takes over a run. If the last process to drive it died, Open ends what
 // that left running and saves its unfinished work.
 func (e *Engine) Open(ctx context.Context, id string, patience time.Duration) (*Session, error) {
+	if feed, err := e.Feed(ctx, id); err != nil {
+		return nil, err
+	} else if feed != nil {
+		return e.holdMirror(ctx, id, feed.link)
+	}
 	hold, err := e.Store.Hold(ctx, id, patience)
 	if err != nil {
 		return nil, err
@@ -172,9 +195,9 @@ func (s *Session) Abandon() error { return errors.Join(s.run.Close(), s.hold.Rel
 // Close stores what is staged, brings the run's views up to date and lets go of it.
 func (s *Session) Close(ctx context.Context) (*report.Status, error) {
 	err := s.commit(ctx)
-	status := s.engine.Describe(ctx, &store.Snapshot{State: s.State(), Dir: s.run.Dir}, s.home.repo)
+	status := s.engine.Describe(ctx, &store.Snapshot{State: s.State(), Dir: s.run.Dir, Driven: s.link != nil && s.link.mirror.Driven}, s.home.repo)
 	if err == nil { // a view must not show what the journal lacks
-		err = s.writeViews(status)
+		err = errors.Join(s.writeViews(status), s.markShown())
 	}
 	return status, errors.Join(s.Fail(err), s.Abandon())
 }

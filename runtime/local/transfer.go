@@ -22,7 +22,7 @@ import (
 // on first takes in any edits by hand, so that they travel with it.
 func (s *Session) Export(ctx context.Context, w io.Writer) error {
 	state := s.State()
-	if status := state.Status(false); status != machine.Done && status != machine.Ended {
+	if status := state.Status(false); status != machine.Done && status != machine.Ended && s.link == nil {
 		if _, err := s.TakeEdits(ctx); err != nil {
 			return err
 		}

@@ -47,7 +47,11 @@ func (s *Store) Follow(id string, visit func(machine.Event, *machine.State)) *Fo
 // After an error, such as ErrGone or damage, a later call may succeed.
 func (f *Follower) Poll() (run *Snapshot, changed bool, err error) {
 	// In this order a run that ends meanwhile cannot look interrupted.
-	driven, before := f.store.held(f.id), f.told
+	mirror, err := f.store.Mirror(f.id)
+	if err != nil {
+		return nil, false, err
+	}
+	driven, before := mirror == nil && f.store.held(f.id) || mirror != nil && mirror.Driven, f.told
 	dir := f.store.Dir(f.id)
 	path := filepath.Join(dir, JournalFile)
 	if f.told, err = (standing{}), f.read(path); errors.Is(err, os.ErrNotExist) && !f.store.began(f.id) {
@@ -57,7 +61,10 @@ func (f *Follower) Poll() (run *Snapshot, changed bool, err error) {
 	}
 	f.told = standing{f.cursor.Head(), driven}
 	// A process that took the run meanwhile may have added events already.
-	f.told.driven = driven || f.told.head != before.head && f.store.held(f.id)
+	f.told.driven = driven || f.told.head != before.head && f.store.driven(f.id)
+	if mirror != nil { // the journal has the place that the run began in
+		f.state.Place = mirror.Place
+	}
 	return &Snapshot{State: f.state, Dir: dir, Driven: f.told.driven}, f.told != before, nil
 }
 

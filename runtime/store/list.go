@@ -45,7 +45,7 @@ func (s *Store) Digests() ([]*report.Digest, error) {
 
 // digest returns nil for a run that has gone since it was listed.
 func (s *Store) digest(id string) *report.Digest {
-	driven := s.held(id) // first, so that a run that ends meanwhile cannot look interrupted
+	driven := s.driven(id) // first, so that a run that ends meanwhile cannot look interrupted
 	found := readSummary(s.Dir(id))
 	if found == nil {
 		var meter report.Meter

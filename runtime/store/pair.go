@@ -41,8 +41,8 @@ func (s *Store) StateIsNewer(id string) bool {
 	return stateErr == nil && journalErr == nil && state.ModTime().After(journal.ModTime())
 }
 
-// Driven reports whether a process is at work on a run.
-func (s *Store) Driven(id string) bool { return s.held(id) }
+// Driven reports whether a process or a worker is at work on a run.
+func (s *Store) Driven(id string) bool { return s.driven(id) }
 
 // Around returns the store whose folder holds a path, and the names that lead from that
 // folder to the path, such as "runs", an id and a file. Elsewhere the store is nil.

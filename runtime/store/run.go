@@ -62,12 +62,21 @@ type Run struct {
 	Committed int
 	// Recorder has seen every event that State has.
 	Recorder *audit.Recorder
+	// Cursor is how much of a mirror's journal State has.
+	Cursor journal.Cursor
 
 	meter   report.Meter
 	file    *os.File
-	journal *journal.Journal
+	journal recorder
+	mirror  *Mirror
 	// staged are applied to State and not yet stored.
 	staged []machine.Event
+}
+
+// recorder is a journal, or what stands for one in a mirror.
+type recorder interface {
+	Append(...machine.Event) error
+	Write(...machine.Event) error
 }
 
 // Open replays the held run, and repairs the end of its journal.
@@ -129,6 +138,9 @@ func (r *Run) apply(event machine.Event) error {
 		r.Recorder.Visit(event, r.State)
 		r.meter.Visit(event, r.State)
 	}
+	if r.mirror != nil { // the journal has the place that the run began in
+		r.State.Place = r.mirror.Place
+	}
 	return err
 }
 
@@ -169,8 +181,9 @@ func (r *Run) Record(events ...machine.Event) error {
 
 // Close closes the journal, and leaves a summary of it. The run stays held.
 func (r *Run) Close() error {
-	if head := r.journal.Head(); head.Records == r.State.Events { // or else staged events were dropped
-		writeSummary(r.Dir, head, digestOf(r.State, &r.meter))
+	// A mirror may not be held any more, and a journal that is behind has had staged events dropped.
+	if own, ok := r.journal.(*journal.Journal); ok && own.Head().Records == r.State.Events {
+		writeSummary(r.Dir, own.Head(), digestOf(r.State, &r.meter))
 	}
 	return r.file.Close()
 }

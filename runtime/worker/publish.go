@@ -44,8 +44,10 @@ func (w *Worker) pushedPart(ctx context.Context, job machine.Job) (none machine.
 	if held, _ := w.Repo.IsAncestor(ctx, commit, job.Start.Commit); held {
 		return tip
 	}
-	// A squash that was pushed by a delivery which then failed is no ancestor.
-	if own, _ := w.Repo.Refs(ctx, git.RunRefs(w.RunID)); job.Repo.Squash && slices.Contains(slices.Collect(maps.Values(own)), commit) {
+	// A squash that was pushed by a delivery which then failed is no ancestor. If a
+	// worker that was then lost made it, no ref here holds it either.
+	own, _ := w.Repo.Refs(ctx, git.RunRefs(w.RunID))
+	if job.Repo.Squash && (tip.Tree == job.Start.Tree || slices.Contains(slices.Collect(maps.Values(own)), commit)) {
 		return tip
 	}
 	return none
@@ -67,6 +69,11 @@ func (w *Worker) publish(ctx context.Context, job machine.Job, pushed, rev machi
 	}
 	if err := w.mayPublish(ctx, job, outlet, rev); err != nil {
 		return nil, err
+	}
+	if w.StillDue != nil {
+		if err := w.StillDue(ctx, job); err != nil {
+			return nil, err
+		}
 	}
 	tracking := "refs/remotes/" + outlet.Remote.Name + "/"
 	w.pushed.Store(tracking+proposal.Head, true)
@@ -121,4 +128,16 @@ func (w *Worker) refuseLeaks(ctx context.Context, pushed, rev machine.Rev) error
 		remedy = "push the rest by hand without that commit, and cancel the run"
 	}
 	return fmt.Errorf("the push is blocked: a commit adds a secret to %s; %s", list(leaks), remedy)
+}
+
+// Shareable returns the commit of a job's saved work, or nil if it may hold a secret.
+func (w *Worker) Shareable(ctx context.Context, job machine.Job, saved string) *machine.Rev {
+	rev, err := w.Repo.Resolve(ctx, saved)
+	if err != nil {
+		return nil
+	}
+	if leaks, err := w.leaksIn(ctx, job.Start, rev); err != nil || len(leaks) > 0 {
+		return nil
+	}
+	return &rev
 }

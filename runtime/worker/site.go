@@ -78,7 +78,7 @@ func (w *Worker) site(job machine.Job, tree *workspace.Tree, credentials []strin
 	return site, needsPerson(err)
 }
 
-func (w *Worker) owner(job machine.Job) string { return w.RunID + "/" + job.Node.ID }
+func (w *Worker) owner(job machine.Job) string { return w.Owner + "/" + job.Node.ID }
 
 // list joins items for a message, and counts those that would make it too long.
 func list(items []string) string {

@@ -28,6 +28,8 @@ import (
 // repository that it works on.
 type Config struct {
 	RunID string
+	// Owner marks the run's processes, apart from those that other workers start for it.
+	Owner string
 	Task  string
 	// Title is the task in one line, and Issue the key of its ticket, if it has one.
 	Title, Issue string
@@ -47,6 +49,8 @@ type Config struct {
 	Branch func(name string) *git.Branch
 	// Outlet is called only where there is to be a pull request.
 	Outlet func() (*Outlet, error)
+	// StillDue, if set, is asked before a push, and refuses a job that another has replaced.
+	StillDue func(context.Context, machine.Job) error
 	// StateDir holds the records of all runs, and LogDir the logs of this one.
 	StateDir, LogDir string
 

@@ -3,22 +3,18 @@ package actions
 import (
 	"bytes"
 	"context"
-	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hkdf"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/conductor/conductor/runtime/git"
+	"github.com/conductor/conductor/runtime/secret"
 )
 
 const (
 	keyVariable = "CONDUCTOR_CI_KEY"
-	shortestKey = 32
 	sealedFile  = "run.sealed"
 	// The subjects of a shelf's commits.
 	takenSubject, savedSubject = "Take the run", "Save the run"
@@ -74,19 +70,11 @@ func OpenShelf(ctx context.Context, remote git.Remote, trigger *Trigger) (*Shelf
 
 // sealFor gives each issue a key of its own, so that no run can be passed off as another's.
 func sealFor(trigger *Trigger) (cipher.AEAD, error) {
-	secret := strings.TrimSpace(os.Getenv(keyVariable))
-	if len(secret) < shortestKey {
-		return nil, fmt.Errorf("%s must be a secret of %d or more random characters; make one with: openssl rand -hex 32", keyVariable, shortestKey)
-	}
-	key, err := hkdf.Key(sha256.New, []byte(secret), nil, fmt.Sprintf("conductor: repository %d, issue %d", trigger.RepositoryID, trigger.Number), 32)
+	key, err := secret.ReadSharedKey(keyVariable)
 	if err != nil {
 		return nil, err
 	}
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
+	return key.Seal(fmt.Sprintf("repository %d, issue %d", trigger.RepositoryID, trigger.Number))
 }
 
 // Take claims the shelf for this job, before anything is spent.

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"net/url"
+	"path/filepath"
 	"strings"
 
 	"github.com/conductor/conductor/compiler"
@@ -85,4 +86,17 @@ func parseRemote(remoteURL string) *url.URL {
 		return nil
 	}
 	return remote
+}
+
+// Address is the same for every spelling of a remote's URL, and holds no login. A relative
+// path starts at dir.
+func Address(remoteURL, dir string) string {
+	if remote := parseRemote(remoteURL); remote != nil {
+		return strings.ToLower(remote.Hostname() + "/" + strings.TrimSuffix(strings.Trim(remote.Path, "/"), ".git"))
+	}
+	path := strings.TrimPrefix(remoteURL, "file://")
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return filepath.Clean(path)
 }

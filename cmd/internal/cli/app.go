@@ -47,13 +47,18 @@ type app struct {
 	compiler  project.Compiler
 	signals   *signals
 	exitCode  int
+	temporal  temporalLink
 }
 
 // Main runs a command, and returns its exit code.
-func Main(args []string) int {
+func Main(args []string) int { return MainWith(args, nil) }
+
+// MainWith is Main for a program that can reach Temporal.
+func MainWith(args []string, dial Dial) int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	a := &app{in: bufio.NewReader(os.Stdin), signals: &signals{cancel: cancel}}
+	a := &app{in: bufio.NewReader(os.Stdin), signals: &signals{cancel: cancel}, temporal: temporalLink{dial: dial, args: args}}
+	defer a.temporal.close()
 	root := a.rootCommand()
 	args = withLongFlags(root, args)
 	a.json = slices.Contains(args, "--json") // holds even if the flags cannot be parsed
@@ -110,6 +115,7 @@ func (a *app) rootCommand() *cobra.Command {
 			if a.chdir == "" {
 				return nil
 			}
+			a.temporal.startDir, _ = os.Getwd() // without it, only an absolute --chdir can be handed over
 			return os.Chdir(a.chdir)
 		},
 	}
@@ -132,7 +138,7 @@ func (a *app) rootCommand() *cobra.Command {
 			a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.rerunCommand(), a.reviseCommand(), a.cancelCommand(), a.resetCommand(),
 		}},
 		{"Examine the project:", []*cobra.Command{a.checkCommand(), a.hardenCommand()}},
-		{"Take a run elsewhere:", []*cobra.Command{a.reportCommand(), a.exportCommand(), a.importCommand(), a.verifyCommand(), a.ciCommand()}},
+		{"Take a run elsewhere:", []*cobra.Command{a.reportCommand(), a.exportCommand(), a.importCommand(), a.verifyCommand(), a.ciCommand(), a.workerCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

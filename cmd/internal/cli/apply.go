@@ -20,6 +20,7 @@ type application struct {
 	request
 	driving
 	autoApprove, installTools bool
+	engine                    string
 	// saved identifies the plan file that is applied, if any.
 	saved []byte
 }
@@ -36,12 +37,16 @@ func (a *app) applyCommand() *cobra.Command {
 	opts.driving.register(command.Flags())
 	command.Flags().BoolVar(&opts.autoApprove, "auto-approve", false, "start without asking; approvals inside the run still wait for a person")
 	command.Flags().BoolVar(&opts.installTools, "install-tools", false, installToolsUsage)
+	command.Flags().StringVar(&opts.engine, "engine", localEngine, "have `ENGINE` drive the run: local, or temporal for the workers of a Temporal service")
 	return a.withPolicyFlag(command)
 }
 
 func (a *app) apply(ctx context.Context, opts *application, args []string) error {
 	w, err := a.workplace(ctx)
 	if err = errors.Join(err, opts.checkParallelism()); err != nil {
+		return err
+	}
+	if err := a.chooseEngine(ctx, w, opts); err != nil {
 		return err
 	}
 	p, err := a.proposeToApply(ctx, w, opts, args)
@@ -55,7 +60,7 @@ func (a *app) apply(ctx context.Context, opts *application, args []string) error
 	}
 	var session *local.Session
 	secrets, err := a.secrets(p.Policy.Plan, p.Policy.Dir)
-	if err != nil {
+	if err != nil && !opts.onWorkers { // they have their own
 		return err
 	}
 	err = a.withDraft(ctx, w, p, func(draft *local.Draft) (err error) {
@@ -143,7 +148,7 @@ func (a *app) begin(ctx context.Context, w *workplace, draft *local.Draft, p *pr
 		return nil, errNotConfirmed
 	}
 	p.complete()
-	return draft.Begin()
+	return draft.Begin(ctx)
 }
 
 // preflight refuses what is bound to fail, or has been done already.
@@ -165,6 +170,15 @@ func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposa
 			return err
 		}
 	}
+	if p.request.onWorkers {
+		site, err := w.siteOf(ctx, p.Policy)
+		if err == nil {
+			err = draft.MoveTo(ctx, site)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	for _, tier := range p.reachableTiers() {
 		if err := draft.CheckExecutors(ctx, tier.Executors()...); err != nil {
 			return err
@@ -182,7 +196,7 @@ func claim(w *workplace, draft *local.Draft, name string, subject []byte, stillC
 }
 
 func (a *app) warnIfUnconfined(ctx context.Context, p *proposal) {
-	if !p.needsShaping() && !slices.ContainsFunc(p.Tiers(), func(tier *compiler.Tier) bool { return tier.HasAgents }) && p.Classification != nil {
+	if p.request.onWorkers || !p.needsShaping() && !slices.ContainsFunc(p.Tiers(), func(tier *compiler.Tier) bool { return tier.HasAgents }) && p.Classification != nil {
 		return
 	}
 	if reason := confine.Unavailable(ctx, p.Policy.Plan.Sandbox); reason != "" {

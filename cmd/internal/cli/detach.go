@@ -32,6 +32,10 @@ func (a *app) detach(ctx context.Context, session *local.Session, opts driving) 
 	if err != nil {
 		return err
 	}
+	return a.showDetached(status)
+}
+
+func (a *app) showDetached(status *report.Status) error {
 	a.log.Textf("The run goes on in the background. To watch it: conductor status --run %s --watch", status.RunID)
 	_ = a.log.Flush() // progress comes before the result
 	return show(a, status, func() { a.out.Textf("%s", status.RunID) })

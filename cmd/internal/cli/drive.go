@@ -51,13 +51,20 @@ var plainQuestions = []machine.WaitKind{machine.ForApproval, machine.ForCommands
 // the session. On a terminal it then asks for a waiting approval. The run is not
 // held while it asks, so the answer can also come from another terminal.
 func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, opts driving) error {
-	if opts.detach {
+	var err error
+	switch {
+	case session.Mirror() != nil:
+		if session, err = a.dispatch(ctx, w, session, opts); session == nil {
+			return err
+		}
+	case opts.detach:
 		return a.detach(ctx, session, opts)
-	}
-	progress := a.liveView(a.log, w.Store, session.State().ID, func(machine.Event, *machine.State) []audit.Entry { return session.Entries() })
-	err := session.Fail(session.Drive(ctx, opts.parallelism, progress))
-	if progress.Clear(); !a.json {
-		a.log.Textf("")
+	default:
+		progress := a.liveView(a.log, w.Store, session.State().ID, func(machine.Event, *machine.State) []audit.Entry { return session.Entries() })
+		err = session.Fail(session.Drive(ctx, opts.parallelism, progress))
+		if progress.Clear(); !a.json {
+			a.log.Textf("")
+		}
 	}
 	status, err := a.finish(ctx, session, err)
 	if err != nil {
@@ -97,7 +104,7 @@ func exitCodeOf(status *report.Status) int {
 
 // finish closes a session and, unless its work failed, shows how the run stands.
 func (a *app) finish(ctx context.Context, session *local.Session, workErr error) (*report.Status, error) {
-	if workErr == nil {
+	if workErr == nil && session.Mirror() == nil { // or else a worker has
 		workErr = session.Fail(session.Notify(ctx))
 	}
 	if workErr != nil {
@@ -117,6 +124,9 @@ var errStop = errors.New("the run is not to be driven")
 // If act fails, nothing that it staged is recorded.
 func (a *app) steer(ctx context.Context, w *workplace, id string, opts driving, act func(*local.Session) error) error {
 	if err := errors.Join(opts.checkParallelism(), refuseAgents()); err != nil {
+		return err
+	}
+	if err := a.connectFor(ctx, w, id); err != nil {
 		return err
 	}
 	a.signals.guard(id)

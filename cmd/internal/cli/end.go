@@ -24,6 +24,9 @@ func (a *app) cancelCommand() *cobra.Command {
 			if err = errors.Join(refuseAgents(), err); err != nil {
 				return err
 			}
+			if err := a.connectFor(ctx, w, id); err != nil {
+				return err
+			}
 			session, err := w.Seize(ctx, id)
 			if err != nil {
 				return err
@@ -61,7 +64,9 @@ func (a *app) prepareReset(ctx context.Context) (*local.Reset, error) {
 		return nil, err
 	}
 	run, err := w.Store.Read(id, nil)
-	switch {
+	switch mirror, _ := w.Store.Mirror(id); { // Read has reported any error
+	case mirror != nil && mirror.Driven:
+		return nil, fmt.Errorf("workers are driving run %s, and a reset would remove only the copy here; first end it with: conductor cancel --run %[1]s", id)
 	case err == nil:
 		return w.PrepareReset(ctx, id, w.Relocated(run.Place))
 	case w.repo == nil:

@@ -49,6 +49,9 @@ func (a *app) offer(ctx context.Context, needs []runtime.Need, agreed bool) (err
 // provide tells of what the run's checks lack. It asks a question only if the run
 // could come to a stop for want of something.
 func (a *app) provide(ctx context.Context, p *proposal, opts *application) ([]runtime.Need, error) {
+	if opts.onWorkers { // this machine's tools are not theirs
+		return nil, nil
+	}
 	needs, err := needsOf(ctx, p.Policy, p.reachableTiers())
 	if needs = missing(needs); err != nil || len(needs) == 0 {
 		return nil, err

@@ -30,7 +30,13 @@ type proposal struct {
 func newProposal(ctx context.Context, policy *project.Policy, req *request, pin *machine.Pin) *proposal {
 	pin.OwnCaps = req.applyTo(pin.OwnCaps)
 	pin.Sources = policy.Plan.Sources
-	return &proposal{request: req, Proposal: view.Proposal{Policy: policy, Pin: pin, BudgetOf: req.budgetOf, Routes: policy.Routes(ctx)}}
+	routes := policy.Routes(ctx)
+	for i := range routes {
+		if req.onWorkers && routes[i].LacksToken {
+			routes[i].Reason = ""
+		}
+	}
+	return &proposal{request: req, Proposal: view.Proposal{Policy: policy, Pin: pin, BudgetOf: req.budgetOf, Routes: routes}}
 }
 
 // propose does all that needs no model, and no network but for an issue.

@@ -23,6 +23,8 @@ const maxTaskSize = 1 << 20
 
 // request holds the flags that `plan` and `apply` share.
 type request struct {
+	// onWorkers says that the run is for Temporal, so this machine needs no executor or token.
+	onWorkers       bool
 	taskFile, issue string
 	answers         []string
 	tier            string

@@ -60,13 +60,17 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) runsCommand() *cobra.Command {
-	return &cobra.Command{
+	var fetch bool
+	command := &cobra.Command{
 		Use:   "runs",
 		Short: "List this project's runs",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			w, err := a.workplace(cmd.Context())
 			if err != nil {
+				return err
+			}
+			if _, err := a.refreshAll(cmd.Context(), w, fetch); err != nil {
 				return err
 			}
 			runs, err := w.Store.List()
@@ -86,4 +90,6 @@ func (a *app) runsCommand() *cobra.Command {
 			})
 		},
 	}
+	command.Flags().BoolVar(&fetch, "fetch", false, fetchUsage)
+	return command
 }

@@ -67,6 +67,9 @@ func (a *app) resumeCommand() *cobra.Command {
 		if session.State().Status(false) == machine.Done && !*adopt {
 			return nil // driving it only clears up
 		}
+		if mirror := session.Mirror(); mirror != nil && mirror.Driven && !*adopt && raised == (caps{}) && !fixBase {
+			return nil // it is followed, and given a workflow if it has lost its own
+		}
 		if *adopt {
 			if err := errors.Join(a.takeEdits(ctx, session), a.adopt(ctx, session)); err != nil {
 				return err

@@ -17,7 +17,10 @@ import (
 )
 
 func (a *app) uiCommand() *cobra.Command {
-	var port int
+	var (
+		port  int
+		fetch bool
+	)
 	command := &cobra.Command{
 		Use:   "ui",
 		Short: "Serve a page with the policy and the runs, where you can also approve",
@@ -37,11 +40,17 @@ func (a *app) uiCommand() *cobra.Command {
 			if w.repo != nil {
 				dir = w.repo.Dir
 			}
+			site, err := a.refreshAll(cmd.Context(), w, fetch)
+			if err != nil {
+				return err
+			}
+			go keepFresh(cmd.Context(), w, site)
 			server := web.Server{Runs: a.runsOf(w), Project: filepath.Base(dir), Policy: a.policyPages(), Program: self}
 			return server.Serve(cmd.Context(), port, a.showLink)
 		},
 	}
 	command.Flags().IntVar(&port, "port", 0, "listen on port `N` of 127.0.0.1 (default: any that is free)")
+	command.Flags().BoolVar(&fetch, "fetch", false, fetchUsage)
 	return a.withPolicyFlag(command)
 }
 

@@ -65,7 +65,7 @@ func (a *app) secrets(plan *compiler.Plan, policyDir string) (map[string]string,
 func (a *app) withSecrets(session *local.Session, act func(*local.Session) error) error {
 	reveal := func() error {
 		state := session.State()
-		if status := state.Status(false); status == machine.Done || status == machine.Ended {
+		if status := state.Status(false); status == machine.Done || status == machine.Ended || session.Mirror() != nil { // workers have their own
 			return nil
 		}
 		values, err := a.secrets(state.Plan, state.Place.PolicyDir)

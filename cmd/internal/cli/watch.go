@@ -42,15 +42,7 @@ func (a *app) watch(ctx context.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	var trail audit.Trail
-	live := a.liveView(a.out, w.Store, id, func(event machine.Event, state *machine.State) []audit.Entry {
-		if event.Type == machine.RunStarted { // the follower may start again
-			trail = audit.Trail{}
-		}
-		return trail.Follow(event, state)
-	})
-	run, err := follow(ctx, w.Store.Follow(id, live.Event), live)
-	live.Clear()
+	run, err := a.follow(ctx, w, id, a.out, 0)
 	if err != nil {
 		return err
 	} else if run.Driven {
@@ -60,6 +52,7 @@ func (a *app) watch(ctx context.Context) error {
 	}
 	stop()
 	ctx = context.WithoutCancel(ctx)
+	a.refresh(ctx, w, id)                       // a mirror's branches move only now
 	repo, _ := w.repoAt(ctx, run.Place.RepoDir) // the records can be read without it
 	status := w.Describe(ctx, run, repo)
 	if a.exitCode = exitCodeOf(status); a.json {
@@ -70,18 +63,38 @@ func (a *app) watch(ctx context.Context) error {
 	return a.showRun(status, run.State, false)
 }
 
-// follow returns the run once it is not driven, or as it was when ctx ended.
-func follow(ctx context.Context, follower *store.Follower, live liveView) (*store.Snapshot, error) {
-	for {
-		run, _, err := follower.Poll()
-		if err != nil || !run.Driven {
+// follow shows a run's events after the first few. It returns the run once it is not
+// driven, or as it was when ctx ended.
+func (a *app) follow(ctx context.Context, w *workplace, id string, to *view.Printer, shown int) (*store.Snapshot, error) {
+	var (
+		trail   audit.Trail
+		entries []audit.Entry
+	)
+	live := a.liveView(to, w.Store, id, func(machine.Event, *machine.State) []audit.Entry { return entries })
+	defer live.Clear()
+	follower := w.Store.Follow(id, func(event machine.Event, state *machine.State) {
+		if event.Type == machine.RunStarted { // the follower may start again
+			trail = audit.Trail{}
+		}
+		if entries = trail.Follow(event, state); state.Events > shown {
+			live.Event(event, state)
+		}
+	})
+	keepUp, err := keeperOf(ctx, w, id)
+	for err == nil {
+		var run *store.Snapshot
+		if run, _, err = follower.Poll(); err != nil || !run.Driven {
 			return run, err
 		}
 		live.Flush(run.State)
 		select {
-		case <-ctx.Done():
-			return run, nil
 		case <-time.After(watchInterval):
+			err = keepUp(run.State)
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			return run, nil
 		}
 	}
+	return nil, err
 }

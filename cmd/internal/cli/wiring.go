@@ -150,9 +150,15 @@ func (a *app) findRun(ctx context.Context) (*workplace, string, error) {
 	id, err := w.Store.Resolve(a.runID)
 	if err != nil {
 		if other := w.Store.Elsewhere(a.runID); other != nil {
-			w.Store, w.Checkout = other, ""
-			return w, a.runID, nil
+			w.Store, w.Checkout, id, err = other, "", a.runID, nil
+		} else if fetchErr := a.fetchNamed(ctx, w); fetchErr != nil {
+			err = errors.Join(err, fetchErr)
+		} else {
+			id, err = w.Store.Resolve(a.runID)
 		}
+	}
+	if err == nil {
+		a.refresh(ctx, w, id)
 	}
 	return w, id, err
 }
@@ -168,6 +174,7 @@ func (a *app) findRunToShow(ctx context.Context) (*workplace, string, error) {
 	})
 	if err == nil {
 		if id, err := w.Store.Resolve(a.runID); err == nil {
+			a.refresh(ctx, w, id)
 			return w, id, nil
 		}
 	}

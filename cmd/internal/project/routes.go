@@ -17,6 +17,8 @@ type Route struct {
 	Destination *runtime.Destination
 	// Reason says why the result is a branch. It is empty for a pull request.
 	Reason string
+	// LacksToken says that this machine's login is all that is in the way.
+	LacksToken bool
 }
 
 // Routes returns the route of each repository, without using the network.
@@ -43,7 +45,7 @@ func routeOf(url string, settings compiler.Delivery) (route Route) {
 		route.Reason = fmt.Sprintf("the remote %s is on no known forge", settings.Remote)
 	default:
 		if _, err := forge.Open(*route.Destination); err != nil {
-			route.Reason = err.Error()
+			route.Reason, route.LacksToken = err.Error(), true
 		}
 	}
 	return route

@@ -1,0 +1,96 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+)
+
+// What follows uses a remote to carry data, as commits that each have one file.
+
+const cargoFile = "parcel"
+
+// Load makes a commit that holds data, and no ref. Parent may be "".
+func (r *Repo) Load(ctx context.Context, parent string, data []byte) (commit string, err error) {
+	const scratch = "refs/conductor/unwritten" // the reset keeps it from being made
+	head := fmt.Sprintf("commit %s\nmark :1\ncommitter conductor <conductor@localhost> %d +0000\ndata 0\n", scratch, time.Now().Unix())
+	if parent != "" {
+		head += "from " + parent + "\n"
+	}
+	head += fmt.Sprintf("M 100644 inline %s\ndata %d\n", cargoFile, len(data))
+	return r.Output(ctx, Call{
+		Args:  []string{"fast-import", "--quiet", "--done"},
+		Stdin: io.MultiReader(strings.NewReader(head), bytes.NewReader(data), strings.NewReader("\n\nget-mark :1\nreset "+scratch+"\n\ndone\n")),
+	})
+}
+
+// Unload passes visit the data of each commit or ref in turn, or nil if there is no such one.
+func (r *Repo) Unload(ctx context.Context, commits []string, visit func(index int, data []byte) error) error {
+	if len(commits) == 0 {
+		return nil
+	}
+	out, writer := io.Pipe()
+	defer out.Close() //nolint:errcheck // closing a pipe cannot fail
+	go func() {
+		names := strings.Join(commits, ":"+cargoFile+"\n") + ":" + cargoFile + "\n"
+		writer.CloseWithError(r.Exec(ctx, Call{Args: []string{"cat-file", "--batch=%(objectsize)"}, Stdin: strings.NewReader(names), Stdout: writer}))
+	}()
+	answers := bufio.NewReader(out)
+	for index := range commits {
+		header, err := answers.ReadString('\n')
+		var data []byte
+		if size := 0; err == nil && !strings.HasSuffix(header, " missing\n") {
+			if _, err = fmt.Sscan(header, &size); err == nil {
+				data = make([]byte, size+1)
+				_, err = io.ReadFull(answers, data)
+				data = data[:size]
+			}
+		}
+		if err == nil {
+			err = visit(index, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PackSince is Pack for a clone that is known to have some commits.
+func (r *Repo) PackSince(ctx context.Context, w io.Writer, known, commits []string) error {
+	revisions := strings.Join(slices.Concat(commits, []string{"--not"}, known), "\n") + "\n"
+	return r.Exec(ctx, Call{Args: []string{"pack-objects", "--quiet", "--revs", "--stdout"}, Stdin: strings.NewReader(revisions), Stdout: w})
+}
+
+// RefuseLFS returns an error if a commit keeps files in Git LFS, which no pack holds.
+func (r *Repo) RefuseLFS(ctx context.Context, commit string) error {
+	large, err := r.usesLFS(ctx, commit)
+	if large {
+		return errors.New("it uses Git LFS, whose files cannot travel between workers; run it with the local engine")
+	}
+	return err
+}
+
+// Copy makes the refs under one prefix here the same as the remote's under another.
+// With no leading +, it refuses a ref whose history was rewritten.
+func (r Remote) Copy(ctx context.Context, from, to string) error {
+	_, err := r.run(ctx, "fetch", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", r.Name, from+"*:"+to+"*")
+	return err
+}
+
+// List maps the remote's refs that match a pattern to their commits.
+func (r Remote) List(ctx context.Context, pattern string) (map[string]string, error) {
+	out, err := r.run(ctx, "ls-remote", "--", r.Name, pattern)
+	refs := map[string]string{}
+	for line := range strings.Lines(out) {
+		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		refs[ref] = commit
+	}
+	return refs, err
+}

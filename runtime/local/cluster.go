@@ -1,0 +1,54 @@
+package local
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/relay"
+)
+
+// Cluster hands the turns and jobs of runs to workers. A project is a store.Site's.
+type Cluster interface {
+	// Check makes sure that the project has a worker, and one with each executor.
+	Check(ctx context.Context, project string, executors []string) error
+	// Order returns once an order is recorded, or with the reason that it was refused.
+	Order(ctx context.Context, project string, order relay.Order) error
+	// Ask returns once a worker has left the answer to a ticket's question on the remote.
+	Ask(ctx context.Context, project string, ticket relay.Ticket) error
+	// Trouble says why a run that waits for these executors cannot go on, if it cannot.
+	Trouble(ctx context.Context, project, runID string, executors []string) error
+	// Serve makes this process a worker until ctx ends, and its jobs have.
+	Serve(ctx context.Context, service Service) error
+	Close()
+}
+
+// Service is what a worker does.
+type Service struct {
+	Offers []Offer
+	// Slots is how many jobs it performs at once, in all.
+	Slots int
+	// Patience is how long a job's worker may be silent before it counts as lost, and
+	// Drain how long this one's jobs may go on once it is to stop.
+	Patience, Drain time.Duration
+	// Ready is called once it polls, and Began with each job that it takes.
+	Ready func()
+	Began func(relay.Ticket)
+}
+
+// Offer is a project that a worker serves, and the executors that it has for it.
+type Offer struct {
+	*Host
+	Executors []string
+}
+
+// NamesOf returns the names of executors, each once.
+func NamesOf(executors []*compiler.Executor) (names []string) {
+	for _, executor := range executors {
+		if !slices.Contains(names, executor.Name) {
+			names = append(names, executor.Name)
+		}
+	}
+	return names
+}
