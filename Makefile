@@ -24,9 +24,12 @@ soak:
 	$(GO) test ./cmd/conductor -run Killed -kills 200 -timeout 30m
 	$(GO) test ./cmd/conductor-temporal -run LongRun -steps 10000 -v -timeout 60m
 
+# Needs golangci-lint, tsc and biome on PATH, at the versions in .ci/run.
 lint:
 	golangci-lint run ./...
 	for example in wordcount shop/api shop/client; do (cd examples/$$example && golangci-lint run ./...) || exit; done
+	tsc --project cmd/internal/web/page
+	cd cmd/internal/web/page && biome check --error-on-warnings
 	$(GO) vet ./...
 	GOOS=darwin $(GO) vet ./...
 	GOOS=windows $(GO) build ./...
@@ -36,6 +39,6 @@ bench:
 	$(GO) test ./cmd/conductor -run '^$$' -bench . -benchtime 1x -timeout 60m
 	$(GO) test ./cmd/conductor-temporal -run '^$$' -bench . -benchtime 1x -timeout 60m
 
-# Redraws the pictures in docs/images, from the example. Needs tmux.
+# Redraws the pictures in docs/images, from the example. Needs tmux and chromium.
 screenshots:
 	$(GO) test ./cmd/conductor -count 1 -run Screenshots -pictures $(CURDIR)/docs/images

@@ -40,10 +40,12 @@ func writeJournal(tb testing.TB, dir string, events []machine.Event) {
 	must(tb, file.Close())
 }
 
-// A thousand copies of the example's run through std/sdlc, which pin forty policies in turn.
-func BenchmarkManyRuns(b *testing.B) {
-	const runs, policies = 1000, 40
-	program, u := release(b), newUser(b, example(b, "wordcount", nil))
+// withManyRuns has copies of the example's run through std/sdlc, which pin forty policies
+// in turn. Dir is the folder of the latest.
+func withManyRuns(b *testing.B, program string, runs int) (u *user, dir string) {
+	b.Helper()
+	const policies = 40
+	u = newUser(b, example(b, "wordcount", nil))
 	u.expect(0, program, "apply", "--auto-approve", "--task-file", "task.md")
 	dir, events := u.latestRun()
 	first, policy := events[0], events[0].Pin.Sources.Files["conductor.hcl"]
@@ -52,6 +54,13 @@ func BenchmarkManyRuns(b *testing.B) {
 		first.Pin.Sources.Files["conductor.hcl"] = fmt.Sprintf("%s# Edition %d\n", policy, i%policies)
 		writeJournal(b, filepath.Join(filepath.Dir(dir), first.Run.ID), events)
 	}
+	return u, dir
+}
+
+func BenchmarkManyRuns(b *testing.B) {
+	const runs = 1000
+	program := release(b)
+	u, dir := withManyRuns(b, program, runs)
 	b.Run("without-summaries", func(b *testing.B) {
 		u.race(b, []string{"sh", "-c", `rm -f "$1"/*/summary.json && exec "$0" runs`, program, filepath.Dir(dir)}, nil)
 	})

@@ -41,6 +41,7 @@ func TestShopDemo(t *testing.T) {
 		t.Errorf("outcomes are %v, want %v", outcomes, want)
 	}
 	contains(t, readFile(t, status.Dir+"/plan.md"), "Take a discount code off a quote", "AC7")
+	u.wantBesideItsTest(t, "AC4", "receipt", "an unknown code", "TestReceiptSaysThatACodeIsNotValid")
 	branch := "conductor/" + status.RunID + "/"
 	u.sh(fmt.Sprintf("cd ../api && for below in receipt shipping; do git merge-base --is-ancestor %s$below %[1]scheckout || exit; done", branch))
 	if got := u.sh("for repo in api client; do git -C ../$repo rev-list --count main; done; git -C ../api worktree list | wc -l"); strings.Join(strings.Fields(got), " ") != "1 1 1" {

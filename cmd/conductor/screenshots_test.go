@@ -12,26 +12,33 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/rivo/uniseg"
 )
 
 var pictures = flag.String("pictures", "", "save the manual's pictures in this folder")
 
-// The example is held in its fix cycle, so that there is a moment to take.
-func TestScreenshotsOfTheTerminal(t *testing.T) {
+// heldInItsFix has the example, which is to stay in its fix cycle, so that there is a moment to take.
+func heldInItsFix(t *testing.T) *user {
+	t.Helper()
 	if *pictures == "" {
 		t.Skip("it is for `make screenshots`")
 	}
 	files := example(t, "wordcount", nil)
 	files["_scripted/answers.hcl"] = strings.Replace(files["_scripted/answers.hcl"], `copy    = "fixed"`, "copy = \"fixed\"\nsleep = \"10m\"", 1)
 	u := newUser(t, files)
+	u.cancelAtEnd()
+	return u
+}
+
+func TestScreenshotsOfTheTerminal(t *testing.T) {
+	u := heldInItsFix(t)
 	p := u.inPane(140, 100)
 	p.enter("conductor plan --task-file task.md")
 	p.awaitThat("the plan", func(screen string) bool { return strings.HasSuffix(strings.TrimSpace(screen), "\n$") })
 	p.savePicture("plan")
 
 	p = u.inPane(90, 32)
-	u.cancelAtEnd()
 	p.enter("conductor apply --task-file task.md --auto-approve")
 	p.await("fix 1 of", " 3s  fixes")
 	p.savePicture("live")
@@ -81,4 +88,29 @@ func svgOf(lines []string) string {
 <rect width="100%%" height="100%%" rx="8" fill="#14181f"/>
 %s</svg>
 `, float64(widest)*cell+2*margin, len(lines)*lineHeight+2*margin, body.String())
+}
+
+func TestScreenshotsOfThePage(t *testing.T) {
+	u := heldInItsFix(t)
+	b := newBrowser(t)
+	u.conductor(0, "apply", "--task-file", "task.md", "--auto-approve", "--detach")
+	b.open(u.ui("conductor").link)
+	b.show("view=policy")
+	b.savePicture("tiers", "light", 1058)
+
+	b.show("run=" + u.status().RunID + "&node=gate.verify")
+	b.await(".working", "fixes: ", "scripted")
+	b.await("aside", "sent back", "fix cycle 1")
+	b.savePicture("run", "dark", 980)
+}
+
+func (b *browser) savePicture(name, theme string, height int64) {
+	b.Helper()
+	b.look(theme, 1320, height)
+	if text := evaluate[string](b, "scrollTo(0, 0); document.body.innerText"); strings.Contains(text, os.TempDir()) {
+		b.Fatalf("the picture would show a path of this machine:\n%s", text)
+	}
+	picture, err := chromedp.Run(b.tab, chromedp.CaptureScreenshot())
+	must(b, err)
+	writeFiles(b, *pictures, map[string]string{name + ".png": string(picture)})
 }

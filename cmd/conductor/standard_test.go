@@ -142,6 +142,7 @@ executor "default" {
 	status := u.status()
 	contains(t, u.conductor(0, "plan", "--tier", "major").stdout, fmt.Sprintf("%d if all goes well", status.Calls-1)) // and one for the spec
 	contains(t, u.sh("git ls-tree -r --name-only "+status.Branch), "docs/sdlc/BRD.md", "docs/sdlc/design/api.md", "docs/sdlc/reports/compliance/sbom.cdx.json", "greet.go")
+	u.wantBesideItsTest(t, "REQ-001", "The service greets a visitor", "complete", "TestGreet")
 	if reason := status.Find("step.database").NotApplicable; reason != "Nothing to do here" {
 		t.Errorf("the database step's reason is %q", reason)
 	}

@@ -109,7 +109,7 @@ func TestPreToolUseGuardsARunAndThenOnlyItsWork(t *testing.T) {
 	run := u.status()
 	everyday := []string{"git push --force origin mine", "git push origin main", "gh pr merge 99", "gh pr review 99 --approve"}
 	for _, dir := range []string{u.dir, run.Worktree} {
-		u.wantDecision("deny", dir, append(everyday, "conductor approve", "echo >>"+run.Dir+"/journal.jsonl")...)
+		u.wantDecision("deny", dir, append(everyday, "conductor approve", "conductor ui", "echo >>"+run.Dir+"/journal.jsonl")...)
 		u.wantDecision("", dir, "git push origin mine", "git commit -m 'Never git push --force'", "conductor resume", "cat "+run.Dir+"/journal.jsonl")
 	}
 	u.wantDecision("deny", u.dir, "git merge mine")

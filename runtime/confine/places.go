@@ -68,8 +68,7 @@ var secretStores = []secretStore{
 		"~/.netrc", "$NETRC", "$XDG_CONFIG_HOME/gh", "$GH_CONFIG_DIR", "$XDG_CONFIG_HOME/glab-cli", "$GLAB_CONFIG_DIR",
 		"$XDG_CONFIG_HOME/hub", "$XDG_CONFIG_HOME/tea", "$XDG_CONFIG_HOME/.jira", "$VSCODE_GIT_IPC_HANDLE",
 		// Browsers' profiles: their cookies open forges, and their history has the link of `conductor ui`.
-		"$XDG_CONFIG_HOME/google-chrome*/Default", "$XDG_CONFIG_HOME/google-chrome*/Profile *", "$XDG_CONFIG_HOME/chromium/Default", "$XDG_CONFIG_HOME/chromium/Profile *",
-		"$XDG_CONFIG_HOME/microsoft-edge", "$XDG_CONFIG_HOME/BraveSoftware", "~/.mozilla/firefox", "$XDG_CONFIG_HOME/mozilla/firefox",
+		"$XDG_CONFIG_HOME/google-chrome", "$XDG_CONFIG_HOME/chromium", "$XDG_CONFIG_HOME/microsoft-edge", "$XDG_CONFIG_HOME/BraveSoftware", "~/.mozilla/firefox", "$XDG_CONFIG_HOME/mozilla/firefox",
 		"~/snap/firefox/common/.mozilla", "~/snap/chromium/common/chromium", "~/Library/Application Support/Google/Chrome", "~/Library/Application Support/Firefox",
 		// Other clouds, and clusters.
 		"~/.kube", "$KUBECONFIG", "/run/secrets/kubernetes.io", "~/.oci", "~/.s3cfg", "~/.fly/config.yml", "$XDG_CONFIG_HOME/doctl", "$XDG_CONFIG_HOME/rclone",

@@ -70,7 +70,7 @@ func TestGlobalGitConfigCannotBeCreated(t *testing.T) {
 	p.equal(p.outside(`git config --global --list`), "")
 }
 
-const credentialFiles = `.aws/credentials .azure/tokens .claude/.credentials.json .codex/auth.json .config/gcloud/key .config/gh/hosts.yml .config/git/credentials .config/glab-cli/config.yml
+const credentialFiles = `.aws/credentials .azure/tokens .claude/.credentials.json .codex/auth.json .config/chromium/Default/History .config/gcloud/key .config/gh/hosts.yml .config/git/credentials .config/glab-cli/config.yml
 	.config/hub .docker/config.json .gemini/oauth_creds.json .git-credentials .gnupg/key .kube/config .netrc .ssh/id_ed25519 .ssh/known_hosts cluster.yml store`
 
 func newProjectWithCredentials(t *testing.T) *project {

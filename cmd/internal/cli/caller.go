@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/term"
 )
@@ -23,4 +24,10 @@ func enclosingAgent() string {
 		return "Gemini CLI"
 	}
 	return ""
+}
+
+// personsEnvironment is for a conductor that acts, with no terminal, for a caller who is
+// known to be a person. It lacks what would make that one take them for an agent.
+func personsEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "CLAUDECODE=") })
 }

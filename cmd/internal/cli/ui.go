@@ -30,6 +30,9 @@ func (a *app) uiCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := refuseAgents(); err != nil {
 				return err
+			} else if agent := enclosingAgent(); agent != "" {
+				return fmt.Errorf("only a person may have the page's link, which approves runs, and this command was started from inside %s.\n"+
+					"Ask the user to run it in a terminal of their own", agent)
 			}
 			w, workErr := a.workplace(cmd.Context())
 			self, selfErr := os.Executable()
@@ -45,7 +48,7 @@ func (a *app) uiCommand() *cobra.Command {
 				return err
 			}
 			go keepFresh(cmd.Context(), w, site)
-			server := web.Server{Runs: a.runsOf(w), Project: filepath.Base(dir), Policy: a.policyPages(), Program: self}
+			server := web.Server{Runs: a.runsOf(w), Project: filepath.Base(dir), Policy: a.policyPages(), Program: self, Env: personsEnvironment()}
 			return server.Serve(cmd.Context(), port, a.showLink)
 		},
 	}

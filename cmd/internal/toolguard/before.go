@@ -109,7 +109,7 @@ func (j *judge) conductor(command shellscan.Command) {
 	}
 	switch {
 	case options.Has("--help", "-h"):
-	case strings.HasPrefix(verb, "resume ") || slices.Contains([]string{"approve", "reject", "answer", "rerun", "revise"}, verb):
+	case strings.HasPrefix(verb, "resume ") || slices.Contains([]string{"approve", "reject", "answer", "rerun", "revise", "ui"}, verb):
 		if hasRuns() {
 			j.denial = fmt.Sprintf("`conductor %s` is a person's decision. Do not try another way. Show the user what the run waits for, with `conductor status`, "+
 				"and give them the command to run in a terminal of their own. Then stop until they say that they have.", verb)

@@ -111,12 +111,15 @@ func lanesOf(state *machine.State, run *report.Status) (lanes []Lane) {
 func (b *Box) colour(node *report.Node) {
 	b.ID, b.Status = node.ID, node.Status
 	b.Outcome, b.Tone = outcomeWords(node)
-	if node.Status != machine.Pending {
+	if b.Outcome != string(machine.Pending) {
 		b.Detail = joined(b.Outcome, when(node.FixCycles > 0, fmt.Sprint("↻", node.FixCycles)), when(node.Seconds > 0, seconds(node.Seconds)), when(node.CostUSD > 0, dollars(node.CostUSD)))
 	}
 }
 
 func outcomeWords(node *report.Node) (string, Tone) {
+	if node.Status == machine.Pending && node.Verdict == machine.Fail && node.FixCycles > 0 {
+		return "sent back", "bad"
+	}
 	row := statusRow(*node)
 	return row[1].text, row[0].tone()
 }

@@ -42,7 +42,9 @@ func (s *Server) decide(r *http.Request) (Decided, error) {
 	if err != nil {
 		return Decided{}, err
 	}
-	printed, err := exec.Command(s.Program, arguments...).Output() // to its end, though the request may not last
+	command := exec.Command(s.Program, arguments...) // it runs to its end, though the request may not last
+	command.Env = s.Env
+	printed, err := command.Output()
 	var failure view.Failure
 	if err != nil && json.Unmarshal(printed, &failure) == nil && failure.Error != "" {
 		err = errors.New(failure.Error)

@@ -25,8 +25,9 @@ type Server struct {
 	Project string
 	// Policy describes the policy as it is now.
 	Policy func() (view.PolicyPage, error)
-	// Program is the conductor that carries out decisions.
+	// Program is the conductor that carries out decisions, in the environment Env.
 	Program string
+	Env []string
 }
 
 // Serve listens on a port of loopback, or for 0 on any, until the context ends. It

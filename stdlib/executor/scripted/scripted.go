@@ -67,7 +67,7 @@ func (e executor) Call(ctx context.Context, request runtime.Request) (runtime.Re
 		return runtime.Reply{CostUSD: new(0.0)}, &runtime.NeedsPersonError{Reason: fmt.Sprintf(
 			"the script has no answer for %s; add the block `answer %q { ... }` to %s", request.Node, request.Node, e.path)}
 	}
-	fmt.Fprintf(request.Log, "This answer is scripted: no model was called. It comes from answer %q at %s.\n", chosen.Label, lang.Where(chosen.At))
+	fmt.Fprintf(request.Log, "The script has answer %q at %s.\nThis answer is scripted: no model was called.\n", chosen.Label, lang.Where(chosen.At))
 
 	reply := runtime.Reply{CostUSD: &chosen.CostUSD}
 	for _, commit := range chosen.commits {

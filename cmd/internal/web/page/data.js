@@ -1,7 +1,7 @@
 // Views ask for documents as they draw. One that has not come yet is fetched, and the
 // page is drawn again when it has. A report holds all of its own.
 
-import { param, query } from "./route.js";
+import { hrefWith, param, query } from "./route.js";
 
 /**
  * @template T
@@ -23,7 +23,7 @@ let earlierResources = new Map();
 export function takeToken() {
   if (!param("token")) return;
   sessionStorage.setItem("token", param("token"));
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", hrefWith({ token: "" }));
 }
 
 /** Lets a link be opened in a new tab, which asks the others of this origin for the token. */

@@ -10,7 +10,18 @@ import { hrefWith, nodeHref, param } from "./route.js";
  * Seen is the state that the reader was first asked about. The page updates itself, but a
  * decision is about no later state until they have been told that there is one.
  */
-const asking = { run: "", seen: 0, sending: false, refusal: "" };
+const asking = { run: "", seen: 0, sending: false, refusal: "", answered: "" };
+
+/**
+ * What was typed for each run and node, since the form goes away while a run is at work.
+ * @type {Map<string, string>}
+ */
+const drafts = new Map();
+
+/** @param {HTMLTextAreaElement} field */
+export function keepDraft(field) {
+  drafts.set(field.name, field.value);
+}
 
 export function askAfresh() {
   Object.assign(asking, { run: "", refusal: "" });
@@ -62,12 +73,14 @@ function reply(run, need) {
   if (run.status === "running" && !asking.sending) return notice("busy", "You can decide once the other steps have ended.");
   if (run.status === "interrupted") return commandList(run.next ?? []);
   if (!need.takes) return commands;
+  if (asking.answered === `${run.id} ${run.seen}`) return notice("good", "Your decision is recorded.");
   if (asking.run !== run.id) Object.assign(asking, { run: run.id, seen: run.seen, refusal: "" });
   const movedOn = asking.seen !== run.seen && !asking.sending;
   const unread = need.change && !loadDiff(need.change, Number(param("needDiff"))).value;
   const disabled = movedOn || asking.sending || connection.lost;
   /** @type {(look: string, value: string, label: string, blocked?: boolean) => Element} */
   const button = (look, value, label, blocked) => h(`button${look}`, { value, "data-key": value, disabled: disabled || blocked }, label);
+  const draft = `${run.id} ${need.node}`;
   const takes = new Set(need.takes);
   const rejection = h(
     "details.rejection",
@@ -81,7 +94,7 @@ function reply(run, need) {
     { "data-key": need.node, "data-sends-back": need.sends_back, "data-overrides": need.overrides },
     movedOn &&
       notice("warn", "The run has moved on since you began to look. ", h("button", { value: "afresh" }, "Decide on it as it is now")),
-    h("label", {}, noteLabel(need), h("textarea", { name: "note", rows: 3 })),
+    h("label", {}, noteLabel(need), Object.assign(h("textarea", { name: draft, rows: 3 }), { value: drafts.get(draft) ?? "" })),
     h(
       "div.buttons",
       {},
@@ -126,12 +139,13 @@ export async function decide(form, chosen) {
     seen: asking.seen,
     ends,
   });
-  await poll();
-  Object.assign(asking, { sending: false, refusal });
+  Object.assign(asking, { sending: false, refusal, answered: refusal ? "" : `${asking.run} ${asking.seen}` });
   if (!refusal) {
     form.reset();
+    drafts.delete(field.name);
     askAfresh();
     document.querySelector("h1")?.focus();
   }
   connection.onChange();
+  await poll();
 }

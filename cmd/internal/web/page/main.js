@@ -1,5 +1,5 @@
 import { beginDrawing, connection, loadListing, loadPolicy, loadRun, poll, report, shareToken, takeToken } from "./data.js";
-import { askAfresh, decide } from "./decision.js";
+import { askAfresh, decide, keepDraft } from "./decision.js";
 import { jumpToFile } from "./diff.js";
 import { h, morph, spelledOut } from "./dom.js";
 import { figuresView } from "./figures.js";
@@ -66,9 +66,11 @@ function onNavigation({ oldURL }) {
 }
 
 async function keepUp() {
+  const began = performance.now();
   if (!document.hidden || param("run")) await poll(); // a run's status shows in the tab's title
   if (clock.read && !document.hidden && !connection.lost) draw();
-  setTimeout(keepUp, pollEvery);
+  const took = performance.now() - began;
+  setTimeout(keepUp, Math.min(5 * pollEvery, Math.max(pollEvery, 10 * took))); // the agents need the processor more
 }
 
 connection.onChange = draw;
@@ -79,6 +81,7 @@ addEventListener("click", ({ target }) => {
   if (link) jumpToFile(link);
 });
 addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLTextAreaElement) keepDraft(target);
   if (target instanceof HTMLInputElement) location.replace(hrefWith({ find: target.value, from: "" }));
 });
 addEventListener("submit", (event) => {
