@@ -3,12 +3,19 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"flag"
 	"fmt"
 	"html"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,7 +108,7 @@ func TestScreenshotsOfThePage(t *testing.T) {
 	b.show("run=" + u.status().RunID + "&node=gate.verify")
 	b.await(".working", "fixes: ", "scripted")
 	b.await("aside", "sent back", "fix cycle 1")
-	b.savePicture("run", "dark", 980)
+	b.savePicture("run", "dark", 1004)
 }
 
 func (b *browser) savePicture(name, theme string, height int64) {
@@ -112,5 +119,21 @@ func (b *browser) savePicture(name, theme string, height int64) {
 	}
 	picture, err := chromedp.Run(b.tab, chromedp.CaptureScreenshot())
 	must(b, err)
-	writeFiles(b, *pictures, map[string]string{name + ".png": string(picture)})
+	decoded, err := png.Decode(bytes.NewReader(picture))
+	must(b, err)
+	var small strings.Builder
+	must(b, (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&small, inCommonestColours(decoded)))
+	writeFiles(b, *pictures, map[string]string{name + ".png": small.String()})
+}
+
+// inCommonestColours makes a page's picture about a third of the size. Only the edges of letters change.
+func inCommonestColours(picture image.Image) image.Image {
+	bounds, counts := picture.Bounds(), map[color.Color]int{}
+	for i := range bounds.Dx() * bounds.Dy() {
+		counts[picture.At(i%bounds.Dx(), i/bounds.Dx())]++
+	}
+	colours := slices.SortedFunc(maps.Keys(counts), func(a, b color.Color) int { return counts[b] - counts[a] })
+	small := image.NewPaletted(bounds, colours[:min(256, len(colours))])
+	draw.Draw(small, bounds, picture, image.Point{}, draw.Src)
+	return small
 }
