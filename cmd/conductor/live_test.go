@@ -96,9 +96,9 @@ func TestLiveViewOfARun(t *testing.T) {
 	p.await("Gates   ✗ tests fix 1 of 3", "━━━╌╌╌╌╌╌╌ $12.50 of $50.00 · 2 of", "fixes: writer\n  └ Bash")
 	p.enter("") // a key must not leave a part of the board behind
 	p.tmux("send-keys", "C-c")
-	p.await("It is saved, and can go on", "exit 130")
+	p.await("exit 130")
 	p.hasNoBoard()
-	contains(t, p.history(), "gate.tests failed · fix cycle 1 of 3", "Saving the run and stopping. Press Ctrl-C again to stop at once.\n")
+	contains(t, p.history(), "It is saved, and can go on", "gate.tests failed · fix cycle 1 of 3", "Saving the run and stopping. Press Ctrl-C again to stop at once.\n")
 }
 
 func TestLiveViewFitsAnyTerminal(t *testing.T) {

@@ -55,19 +55,19 @@ func (p *pane) screen() string { return p.tmux("capture-pane", "-p") }
 // history is the screen with all that has scrolled off it.
 func (p *pane) history() string { return p.tmux("capture-pane", "-p", "-S", "-") }
 
-// await returns the first screen that has all the parts.
-func (p *pane) await(parts ...string) string {
+// await waits for a screen that has all the parts.
+func (p *pane) await(parts ...string) {
 	p.Helper()
-	return p.awaitThat(fmt.Sprintf("%q", parts), func(screen string) bool {
+	p.awaitThat(fmt.Sprintf("%q", parts), func(screen string) bool {
 		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(screen, part) })
 	})
 }
 
-func (p *pane) awaitThat(what string, holds func(screen string) bool) string {
+func (p *pane) awaitThat(what string, holds func(screen string) bool) {
 	p.Helper()
 	for deadline := time.Now().Add(patience); ; time.Sleep(40 * time.Millisecond) {
 		if screen := p.screen(); holds(screen) {
-			return screen
+			return
 		} else if time.Now().After(deadline) {
 			p.Fatalf("the screen never showed %s:\n%s", what, screen)
 		}

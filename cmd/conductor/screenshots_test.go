@@ -90,11 +90,11 @@ func svgOf(lines []string) string {
 		widest = max(widest, column)
 		body.WriteString("</g>\n")
 	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%d" viewBox="0 0 %[1].0f %[2]d">
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">
 <style>text{font:14px ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace;fill:#d5dbe3}.b{font-weight:700;fill:#fff}.f{fill:#8b95a3}.r{fill:#ff7b72}.g{fill:#56d364}.y{fill:#e3b341}.c{fill:#56c8e0}</style>
 <rect width="100%%" height="100%%" rx="8" fill="#14181f"/>
 %s</svg>
-`, float64(widest)*cell+2*margin, len(lines)*lineHeight+2*margin, body.String())
+`, int(float64(widest)*cell)+2*margin, len(lines)*lineHeight+2*margin, body.String())
 }
 
 func TestScreenshotsOfThePage(t *testing.T) {

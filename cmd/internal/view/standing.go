@@ -57,11 +57,12 @@ func standingOf(state *machine.State) (s standing) {
 	phases, items := make([]tally, len(state.Tier.Phases)), map[*machine.Line]*tally{}
 	for node := range state.EveryNode() {
 		status := node.Status
-		if state.WaitOf(node) != nil {
+		switch {
+		case state.WaitOf(node) != nil:
 			s.needy, status = append(s.needy, node), machine.Waiting
-		} else if status == machine.Running {
+		case status == machine.Running:
 			s.running = append(s.running, node)
-		} else if node.Sitting() {
+		case node.Sitting():
 			status = machine.Running
 		}
 		whole.add(node, status)
@@ -129,9 +130,11 @@ func strip(chips []chip, done string, cells int) row {
 		rest := slices.DeleteFunc(slices.Clone(chips), isFolded)
 		if folded := len(chips) - len(rest); folded > 1 {
 			fold.name = fmt.Sprintf("%d %s", folded, fold.name)
-			if chips = append(rest, fold); fold.status == machine.Done {
-				chips = slices.Insert(rest, 0, fold)
+			at := len(rest)
+			if fold.status == machine.Done {
+				at = 0
 			}
+			chips = slices.Insert(rest, at, fold)
 		}
 	}
 	laid, n := layOut(chips, cells)
