@@ -36,13 +36,15 @@ func (l *loader) parse(names []string, importedAt *hcl.Range) []*hclsyntax.Body 
 		l.tokens = file.scanned.tokens
 		files = append(files, file)
 	}
+	// The longest go first, so that no worker is left with one while the others idle.
+	queue := slices.SortedFunc(slices.Values(files), func(a, b *parsed) int { return len(b.scanned.text) - len(a.scanned.text) })
 	// The parser needs a large stack, which a worker grows only once.
 	var parsing sync.WaitGroup
 	var next atomic.Int64
 	for range min(len(files), runtime.GOMAXPROCS(0)) {
 		parsing.Go(func() {
 			for at := next.Add(1); at <= int64(len(files)); at = next.Add(1) {
-				file := files[at-1]
+				file := queue[at-1]
 				if file.body, file.diags = l.cache.parse(file.name, file.scanned); file.body != nil {
 					file.calls = fileCalls(file.body, file.scanned)
 				}

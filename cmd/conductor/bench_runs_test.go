@@ -144,7 +144,7 @@ func BenchmarkLongRuns(b *testing.B) {
 			ids := map[*user]string{}
 			for _, records := range []int{10_000, 100_000} {
 				u := newUser(b, staged(map[string]string{
-					"agent.sh":      `echo '{"question": "Go on?"}'`,
+					"agent.sh":      `echo '{}'`,
 					"conductor.hcl": "workflow \"main\" {\nphase \"first\" {\napproval \"begin\" {}\n}\nphase \"work\" {\n" + phase(records) + "}\n}\n",
 				}))
 				u.expect(3, program, "apply", "--auto-approve", "--max-calls", "1000000", "Work")

@@ -5,9 +5,11 @@ package main
 import (
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -75,6 +77,9 @@ func release(b *testing.B) string {
 // at least once, and reports on their medians. It returns conductor's.
 func (u *user) race(b *testing.B, ours []string, peers map[string][]string) time.Duration {
 	b.Helper()
+	// On Linux a child's peak memory starts at its parent's, which making a fixture may have raised.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	times, peak := map[string][]time.Duration{}, int64(0)
 	commands := map[string][]string{"": ours}
 	maps.Copy(commands, peers)

@@ -8,7 +8,7 @@ import (
 
 // ballast is never read. It keeps the collector from running again and again while the
 // heap is small.
-var ballast []byte
+var ballast []byte //nolint:unused // it only has to be there
 
 // deferCollection puts off the first collection until the heap has 32 MiB, which most
 // commands never reach. Making the ballast at once would itself start one.

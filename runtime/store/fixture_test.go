@@ -34,6 +34,7 @@ type project struct {
 }
 
 func newProject(t *testing.T) *project {
+	t.Helper()
 	p := &project{T: t}
 	p.Store = store.New(t.TempDir(), "/work/.git", func(sources *lang.Sources) (*compiler.Plan, error) {
 		p.replays.Add(1)

@@ -19,9 +19,10 @@ type watcher struct {
 	visits, starts int
 }
 
-func (p *project) watch(id string) *watcher {
+// watch follows the run "a".
+func (p *project) watch() *watcher {
 	w := &watcher{project: p}
-	w.follower = p.Follow(id, func(event machine.Event, _ *machine.State) {
+	w.follower = p.Follow("a", func(event machine.Event, _ *machine.State) {
 		if w.visits++; event.Type == machine.RunStarted {
 			w.visits, w.starts = 1, w.starts+1
 		}
@@ -42,7 +43,7 @@ func (w *watcher) expect(status machine.Status, changed bool, starts int) *store
 
 func TestAFollowerSeesEachEventOnceAndWhoDrives(t *testing.T) {
 	p := newProject(t)
-	w := p.watch("a")
+	w := p.watch()
 	if _, _, err := w.follower.Poll(); !errors.Is(err, store.ErrGone) {
 		t.Fatalf("before the run began: %v", err)
 	}
@@ -71,7 +72,7 @@ func TestAFollowerReadsAJournalThatGrowsByteByByte(t *testing.T) {
 	p.write(p.journal("a"), data[:first])
 	file, err := os.OpenFile(p.journal("a"), os.O_WRONLY|os.O_APPEND, 0)
 	p.must(err)
-	w := p.watch("a")
+	w := p.watch()
 	for size := first; size < len(data); size++ {
 		run, _, err := w.follower.Poll()
 		p.must(err)
@@ -95,7 +96,7 @@ func TestAFollowerGoesOnAfterAResumeRepairsTheTail(t *testing.T) {
 			p := newProject(t)
 			torn := tear(p.waiting("a", "Task"))
 			p.write(p.journal("a"), torn)
-			w := p.watch("a")
+			w := p.watch()
 			w.expect(machine.Waiting, true, 1)
 			w.expect(machine.Waiting, false, 1)
 			if !bytes.Equal(p.read(p.journal("a")), torn) {
@@ -117,7 +118,7 @@ func TestAFollowerStartsAgainOnlyIfItsEventsAreGone(t *testing.T) {
 		p.write(p.journal("a")+".new", with)
 		p.must(os.Rename(p.journal("a")+".new", p.journal("a")))
 	}
-	w := p.watch("a")
+	w := p.watch()
 	w.expect(machine.Waiting, true, 1)
 	replace(data)
 	w.expect(machine.Waiting, false, 1)

@@ -23,7 +23,7 @@ func (p *project) only(replays int32) report.Entry {
 	return entries[0]
 }
 
-func (p *project) summary(id string) string { return filepath.Join(p.Dir(id), "summary.json") }
+func (p *project) summary() string { return filepath.Join(p.Dir("a"), "summary.json") }
 
 func TestAListFollowsTheJournalAndReplaysOnlyWhatIsNew(t *testing.T) {
 	p := newProject(t)
@@ -78,13 +78,13 @@ func TestASummaryThatIsNotThisJournalsIsMadeAgain(t *testing.T) {
 	other.waiting("a", "Another task")
 	p := newProject(t)
 	p.waiting("a", "Task")
-	want, good := p.only(0), p.read(p.summary("a"))
+	want, good := p.only(0), p.read(p.summary())
 	for name, data := range map[string][]byte{
-		"empty": nil, "torn": good[:len(good)/2], "null": []byte("null"), "another's": p.read(other.summary("a")),
+		"empty": nil, "torn": good[:len(good)/2], "null": []byte("null"), "another's": p.read(other.summary()),
 		"edited": bytes.Replace(good, []byte(`"status":"waiting"`), []byte(`"status":"done"`), 1),
 	} {
-		p.write(p.summary("a"), data)
-		if got := p.only(1); !reflect.DeepEqual(got, want) || !bytes.Equal(p.read(p.summary("a")), good) {
+		p.write(p.summary(), data)
+		if got := p.only(1); !reflect.DeepEqual(got, want) || !bytes.Equal(p.read(p.summary()), good) {
 			t.Errorf("a summary that is %s gave %+v", name, got)
 		}
 	}
@@ -93,8 +93,8 @@ func TestASummaryThatIsNotThisJournalsIsMadeAgain(t *testing.T) {
 func TestAListNeedsToWriteNothing(t *testing.T) {
 	p := newProject(t)
 	p.waiting("a", "Task")
-	p.must(os.Remove(p.summary("a")))
-	p.must(os.Mkdir(p.summary("a"), 0o700)) // this stops even root
+	p.must(os.Remove(p.summary()))
+	p.must(os.Mkdir(p.summary(), 0o700)) // this stops even root
 	p.must(os.Chmod(p.Dir("a"), 0o500))
 	defer func() { p.must(os.Chmod(p.Dir("a"), 0o700)) }()
 	for range 2 {
