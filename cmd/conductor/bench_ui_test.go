@@ -13,21 +13,21 @@ import (
 
 // timeToOpen reports the median time from asking for a view, in a new page of a server
 // that has served nothing yet, until the browser has painted it.
-func (b *browser) timeToOpen(bench *testing.B, link func() string, selector string, count int) {
-	bench.Helper()
+func timeToOpen(b *testing.B, tab *browser, link func() string, selector string, count int) {
+	b.Helper()
 	var times []time.Duration
 	for range 7 {
 		url := link()
-		b.do(chromedp.Navigate("about:blank"))
+		tab.do(chromedp.Navigate("about:blank"))
 		began := time.Now()
-		b.do(chromedp.Navigate(url))
-		b.awaitThat("all(%q).length === %d", selector, count)
-		evaluate[bool](b, "new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, true)))")
+		tab.do(chromedp.Navigate(url))
+		tab.awaitThat("all(%q).length === %d", selector, count)
+		evaluate[bool](tab, "new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, true)))")
 		times = append(times, time.Since(began))
 	}
 	slices.Sort(times)
-	bench.ReportMetric(0, "ns/op")
-	bench.ReportMetric(float64(times[len(times)/2].Milliseconds()), "ms")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(times[len(times)/2].Milliseconds()), "ms")
 }
 
 func BenchmarkPage(b *testing.B) {
@@ -37,17 +37,17 @@ func BenchmarkPage(b *testing.B) {
 		u.expect(0, program, "apply", "--auto-approve", "Work")
 		id := u.status().RunID
 		b.Run("1000-nodes/"+shape, func(b *testing.B) {
-			tab.timeToOpen(b, func() string { return u.ui(program).link + "&run=" + id }, "a.box", 1000)
+			timeToOpen(b, tab, func() string { return u.ui(program).link + "&run=" + id }, "a.box", 1000)
 		})
 		b.Run("1000-nodes/"+shape+"/report", func(b *testing.B) {
 			file := strings.TrimSpace(u.expect(0, program, "report").stdout)
-			tab.timeToOpen(b, func() string { return "file://" + file }, "a.box", 1000)
+			timeToOpen(b, tab, func() string { return "file://" + file }, "a.box", 1000)
 		})
 	}
 	u, _ := withManyRuns(b, program, 1000)
 	u.expect(0, program, "runs") // which gives the copies the summary that a run leaves
 	b.Run("1000-runs", func(b *testing.B) {
-		tab.timeToOpen(b, func() string { return u.ui(program).link }, "a.run", 100)
+		timeToOpen(b, tab, func() string { return u.ui(program).link }, "a.run", 100)
 		tab.await(".pager", "of 1,000 runs")
 	})
 }

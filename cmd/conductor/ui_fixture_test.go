@@ -96,7 +96,7 @@ type browser struct {
 func newBrowser(tb testing.TB) *browser {
 	tb.Helper()
 	require(tb, "chromium")
-	home, err := os.MkdirTemp("", "browser") // the path of a socket in it must be short
+	home, err := os.MkdirTemp("", "browser") //nolint:usetesting // Chromium's helpers may still write as it is removed
 	must(tb, err)
 	tb.Cleanup(func() { _ = os.RemoveAll(home) })
 	options := append(chromedp.DefaultExecAllocatorOptions[:],

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"runtime"
 	"strings"
 	"testing"
@@ -156,9 +155,9 @@ func TestPageShowsAllOfALongTranscriptOrDiffInParts(t *testing.T) {
 	}
 
 	change := fetched[view.RunPage](s, "/api/runs/%s", id).Needs[0].Change
-	added, diff := "", &web.Diff{Pages: 1}
-	for page := 0; page < diff.Pages; page++ {
-		diff = fetched[web.Diff](s, "/api/runs/%s/diff?from=%s&to=%s&page=%d", id, change.From, url.QueryEscape(change.To), page)
+	added, diff := "", &web.Diff{}
+	for page := range 3 {
+		diff = fetched[web.Diff](s, "/api/runs/%s/diff?from=%s&to=%s&page=%d", id, change.From, change.To, page)
 		for _, row := range diff.Rows {
 			if row.Kind == "added" {
 				added += strings.Repeat("\n", min(1, row.New)) + row.Text

@@ -27,7 +27,7 @@ type Server struct {
 	Policy func() (view.PolicyPage, error)
 	// Program is the conductor that carries out decisions, in the environment Env.
 	Program string
-	Env []string
+	Env     []string
 }
 
 // Serve listens on a port of loopback, or for 0 on any, until the context ends. It
