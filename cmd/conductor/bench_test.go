@@ -163,6 +163,29 @@ func BenchmarkPluginHooks(b *testing.B) {
 	}
 }
 
+// The hook that dispatch has for every tool call: in an idle session, and for a subagent.
+func BenchmarkDispatchHook(b *testing.B) {
+	require(b, "task")
+	program := release(b)
+	u := atDesk(b, map[string]string{"conductor.hcl": reviewedPolicy, "Taskfile.yml": graphFiles(30, shapes["layers"])["Taskfile.yml"]})
+	u.env = append(u.env, "CLAUDE_CODE_SESSION_ID=s", "CLAUDE_PLUGIN_ROOT="+committedPlugin(b))
+	hook := []string{"sh", "-c", `exec "$0" dispatch hook <"$OUT/event"`, program}
+	send := func(name, fields string) string {
+		writeFiles(b, u.out, map[string]string{"event": fmt.Sprintf(`{"session_id":"s","hook_event_name":%q,%s}`, name, fields)})
+		return u.expect(0, hook[0], hook[1:]...).stdout
+	}
+	const bash, subagent = `"tool_name":"Bash","tool_input":{"command":"go test ./..."}`, `"agent_id":"a","agent_type":"conductor:any-writer"`
+	send("PreToolUse", bash)
+	b.Run("idle", func(b *testing.B) { u.race(b, hook, map[string][]string{"task": taskDry}) })
+
+	send("UserPromptExpansion", `"command_name":"conductor:conduct","command_args":"new --auto-approve Write"`)
+	defer send("UserPromptExpansion", `"command_name":"conductor:conduct","command_args":"resume --help"`) // which waits for the driver to stop
+	send("PreToolUse", `"tool_name":"Agent","tool_input":`+string(launchesIn(u.expect(0, program, "dispatch", "next").stdout)[0].Input))
+	send("SubagentStart", subagent)
+	contains(b, send("PreToolUse", subagent+","+bash), "dispatch shell")
+	b.Run("subagent", func(b *testing.B) { u.race(b, hook, map[string][]string{"task": taskDry}) })
+}
+
 func BenchmarkGraphs(b *testing.B) {
 	require(b, "task", "tofu", "make")
 	program := release(b)

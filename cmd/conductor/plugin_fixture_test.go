@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/runtime/process"
 	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/stdlib/executor/claude/claudetest"
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
@@ -30,13 +32,18 @@ func marketplace(tb testing.TB) string {
 	return top
 }
 
+func committedPlugin(tb testing.TB) string {
+	tb.Helper()
+	return marketplace(tb) + "/.claude-plugin/conductor"
+}
+
 // obedient plays an orchestrator that knows nothing but what conductor last told it.
 func obedient(c claudetest.Conversation) claudetest.Move {
 	_, advice, advised := strings.Cut(c.Latest, "TO DO:")
 	if launches := launchesIn(advice); len(launches) > 0 {
 		launches[0].Beside = launches[1:]
 		return launches[0]
-	} else if command := regexp.MustCompile(`Run(?: again)?: (.*)`).FindStringSubmatch(advice); command != nil {
+	} else if command := regexp.MustCompile(`(?:Run|Run again|Then run): (.*)`).FindStringSubmatch(advice); command != nil {
 		return claudetest.Bash(command[1])
 	} else if advised || strings.Contains(c.Latest, "nothing has been started") {
 		return claudetest.Text("Over to you.")
@@ -64,7 +71,9 @@ func cast(orchestrator, agents claudetest.Script) claudetest.Script {
 			return orchestrator(c)
 		}
 		move := agents(c)
-		if c.Subagent && move.Action == modeltest.Answers {
+		if ends := move.Action == modeltest.Answers || move.Action == modeltest.Says; ends && slices.Contains(c.Tools, "SubagentHandback") {
+			return claudetest.Tool("SubagentHandback", map[string]string{"message": move.Text})
+		} else if c.Subagent && move.Action == modeltest.Answers {
 			return claudetest.Text(move.Text)
 		} else if c.Subagent && move.Action == modeltest.Writes && !filepath.IsAbs(move.Name) {
 			move.Name = filepath.Join(worktreeOf(c), move.Name)
@@ -95,10 +104,12 @@ func (u *user) inBackground() {
 func (u *user) openChat(arguments ...string) *chat {
 	u.Helper()
 	if arguments == nil {
-		arguments = []string{"--plugin-dir", marketplace(u) + "/.claude-plugin/conductor"}
+		arguments = []string{"--plugin-dir", committedPlugin(u)}
 	}
 	c := &chat{user: u, ended: make(chan struct{})}
 	c.cmd = u.command(claudetest.CLI(u), append([]string{"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"}, arguments...)...)
+	owner := "chat-" + rand.Text()
+	c.cmd.Env = append(slices.Clone(u.env), "CONDUCTOR_OWNER="+owner+"/")
 	stdout, err := c.cmd.StdoutPipe()
 	must(u, err)
 	c.stdin, err = c.cmd.StdinPipe()
@@ -120,6 +131,7 @@ func (u *user) openChat(arguments ...string) *chat {
 	u.Cleanup(func() {
 		c.kill()
 		c.until("the driver ends", func() bool { return !strings.Contains(u.try("conductor", "runs", "--json").stdout, `"running"`) })
+		must(u, process.Sweep(owner)) // a hook that is left could write to the folders that go next
 	})
 	return c
 }

@@ -21,7 +21,7 @@ type hookCommand struct {
 func hooks() hookFile {
 	const (
 		serve    = "dispatch hook"
-		writers  = "Bash|Write|Edit|NotebookEdit"
+		writers  = "Bash|Monitor|Write|Edit|NotebookEdit"
 		silently = "exit 0"
 		loudly   = "{ echo 'The conductor program is not on PATH. Install it, start Claude Code again, and repeat the command.' >&2; exit 2; }"
 	)
@@ -30,14 +30,15 @@ func hooks() hookFile {
 	}
 	ownAgents := "^" + dispatch.Prefix
 	return hookFile{map[string][]hookGroup{
-		"SessionStart":         {call("", "hook session-start", silently)},
-		dispatch.CommandTyped:  {call("^"+dispatch.Prefix+"(conduct|run|shape|setup)$", serve, loudly)},
-		dispatch.BeforeTool:    {call(writers, "hook pre-tool-use", silently), call("", serve, silently)},
-		"PostToolUse":          {call(writers, "hook post-tool-use", silently)},
-		dispatch.ToolFailed:    {call("Bash", "hook post-tool-use", silently), call("Agent", serve, silently)},
-		dispatch.SubagentStart: {call(ownAgents, serve, silently)},
-		dispatch.SubagentStop:  {call(ownAgents, serve, silently)},
-		dispatch.TurnEnd:       {call("", serve, silently)},
-		dispatch.SessionEnd:    {call("", serve, silently)},
+		"SessionStart":          {call("", "hook session-start", silently)},
+		dispatch.CommandTyped:   {call("^"+dispatch.Prefix+"(conduct|run|shape|setup)$", serve, loudly)},
+		dispatch.BeforeTool:     {call(writers, "hook pre-tool-use", silently), call("", serve, silently)},
+		"PostToolUse":           {call(writers, "hook post-tool-use", silently)},
+		dispatch.ToolFailed:     {call("Bash", "hook post-tool-use", silently), call("Agent", serve, silently)},
+		dispatch.SubagentStart:  {call(ownAgents, serve, silently)},
+		dispatch.SubagentStop:   {call(ownAgents, serve, silently)},
+		dispatch.ProviderFailed: {call("", serve, silently)},
+		dispatch.TurnEnd:        {call("", serve, silently)},
+		dispatch.SessionEnd:     {call("", serve, silently)},
 	}}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -58,6 +59,9 @@ func (a *app) chooseEngine(ctx context.Context, w *workplace, opts *application)
 // needTemporal returns only in a program that can reach Temporal. Any other becomes that
 // one, which does the command from the start. So nothing may have been read or printed.
 func (a *app) needTemporal() error {
+	if a.driver != nil {
+		return errors.New("a run on Temporal is done by its workers, and not by this session; give the command in a terminal")
+	}
 	if a.temporal.dial != nil {
 		if caller := os.Getenv(callerVariable); caller != "" && caller != version() {
 			return fmt.Errorf("conductor is version %s, and %s is %s; install both with: make install", caller, sibling, version())

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/local"
+	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/process"
 	"github.com/conductor/conductor/runtime/store"
 	"github.com/conductor/conductor/stdlib/executor/dispatch"
@@ -24,7 +25,7 @@ type sessionOrder struct {
 
 // startDriver returns once a conductor in the background has the desk.
 func startDriver(desk dispatch.Desk, self string, order sessionOrder) error {
-	output, err := desk.Clear()
+	output, err := desk.Clear(order.Args[0] != "apply")
 	if err != nil {
 		return err
 	}
@@ -68,6 +69,20 @@ func (a *app) inSession(engine *local.Engine) *local.Engine {
 		engine.Through = "" // no tool call started this, but a person's own command
 	}
 	return engine
+}
+
+// conducting tells the session, if there is one, which run its later commands mean.
+// The function that it returns is for when the run has been driven.
+func (a *app) conducting(w *workplace, state *machine.State) func() {
+	if a.driver == nil {
+		return func() {}
+	}
+	a.driver.Conducts(w.Store.Dir(state.ID))
+	return func() {
+		if state.Status(false) == machine.Done {
+			a.driver.Conducts("")
+		}
+	}
 }
 
 // heldByOtherSession reports whether a run could not be opened because a session other

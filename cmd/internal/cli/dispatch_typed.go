@@ -38,7 +38,7 @@ func obey(ctx context.Context, desk dispatch.Desk, event dispatch.Event, self st
 		return dispatch.Taken(), desk.Reply(strings.TrimSpace(event.Arguments))
 	case asking && verb == "answer":
 		return dispatch.Taken(), desk.Reply(rest)
-	case asking && verb == "cancel": // no run has begun, so this one means no other
+	case verb == "cancel" && desk.Driven() && desk.Run() == "": // none has begun, and no other is meant
 		return dispatch.Taken(), desk.Stop(ctx)
 	case verb == "resume" && rest == "" && desk.Driven():
 		return dispatch.Taken(), nil
@@ -52,13 +52,8 @@ func obey(ctx context.Context, desk dispatch.Desk, event dispatch.Event, self st
 		order, err = orderOfTask("apply", rest, true)
 	case verb == dispatch.Prefix+"shape":
 		order, err = orderOfTask("shape", rest, true)
-	case verb == "answer" && !strings.Contains(rest, "--note"):
-		order.Args, rest, err = leadingFlags(verb, rest)
-		order.Args = append(order.Args, "--note", rest)
 	case slices.Contains([]string{"resume", "reset", "cancel", "approve", "reject", "answer", "rerun", "revise"}, verb):
-		if order.Args, err = typedWords(event.Arguments); err == nil && (verb == "resume" || verb == "cancel") && concernsOwnRun(order.Args) {
-			err = desk.Stop(ctx)
-		}
+		order.Args, err = steeringArgs(ctx, desk, verb, rest)
 	default:
 		err = errors.New(conductUsage)
 	}
@@ -68,9 +63,27 @@ func obey(ctx context.Context, desk dispatch.Desk, event dispatch.Event, self st
 	return dispatch.Taken(), err
 }
 
-// concernsOwnRun reports whether a command names no run, and so may stop the session's own.
-func concernsOwnRun(args []string) bool {
-	return !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "run") && arg[0] == '-' })
+// steeringArgs names the session's own run, unless another is named, so that a decision never
+// lands on a later run of someone else's. Resuming or cancelling that run first stops its driver.
+func steeringArgs(ctx context.Context, desk dispatch.Desk, verb, typed string) (args []string, err error) {
+	if verb == "answer" && !strings.Contains(typed, "--note") {
+		args, typed, err = leadingFlags(verb, typed)
+		args = append(args, "--note", typed)
+	} else {
+		args, err = typedWords(verb + " " + typed)
+	}
+	namesRun := slices.ContainsFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return name == "--run" || name == "-run"
+	})
+	own := desk.Run()
+	if err != nil || namesRun || own == "" {
+		return args, err
+	}
+	if verb == "resume" || verb == "cancel" {
+		err = desk.Stop(ctx)
+	}
+	return slices.Insert(args, 1, "--run", own), err
 }
 
 // orderOfTask takes all that follows the flags as the task, just as it was typed. A project

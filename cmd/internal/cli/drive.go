@@ -60,6 +60,7 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 	case opts.detach:
 		return a.detach(ctx, session, opts)
 	default:
+		defer a.conducting(w, session.State())()
 		progress := a.liveView(a.log, w.Store, session.State().ID, func(machine.Event, *machine.State) []audit.Entry { return session.Entries() })
 		err = session.Fail(session.Drive(ctx, opts.parallelism, progress))
 		if progress.Clear(); !a.json {

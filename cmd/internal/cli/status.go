@@ -31,6 +31,9 @@ func noteDrift(status *report.Status, state *machine.State) {
 func (a *app) showRun(status *report.Status, state *machine.State, everyNode bool) error {
 	noteDrift(status, state)
 	_ = a.log.Flush() // progress comes before the result
+	if a.driver != nil {
+		a.driver.SumsUp()
+	}
 	return show(a, status, func() { a.out.Summary(status, a.gitCommand, everyNode) })
 }
 

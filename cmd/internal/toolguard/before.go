@@ -62,6 +62,10 @@ func (j *judge) command(command shellscan.Command) {
 		if len(command.Args) > 1 && command.Args[1] == "push" {
 			j.git(command)
 		}
+	case "claude": // a second session would take the words for a person's
+		if strings.Contains(strings.Join(command.Args, " ")+command.Stdin, "/conductor:") && j.nearest(command.Dir, j.cwd) != nil {
+			j.denial = "Only the user may type conductor's commands. Do not try another way. Tell them what to type."
+		}
 	case "conductor":
 		j.conductor(command)
 	default:
@@ -112,7 +116,7 @@ func (j *judge) conductor(command shellscan.Command) {
 	case strings.HasPrefix(verb, "resume ") || slices.Contains([]string{"approve", "reject", "answer", "rerun", "revise", "ui"}, verb):
 		if hasRuns() {
 			j.denial = fmt.Sprintf("`conductor %s` is a person's decision. Do not try another way. Show the user what the run waits for, with `conductor status`, "+
-				"and give them the command to run in a terminal of their own. Then stop until they say that they have.", verb)
+				"and give them the command to run in a terminal of their own, or to type after /conductor:conduct. Then stop until they say that they have.", verb)
 		}
 	case verb == "dispatch" && slices.Contains([]string{"hook", "drive", "shell"}, options.Operand(1)):
 		j.denial = "That command is for the plugin's hooks alone: it speaks for the user, or for a subagent. Do not try another way. For what to do now, run: conductor dispatch next"

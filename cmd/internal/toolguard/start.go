@@ -63,7 +63,7 @@ func describe(run *report.Status) string {
 	case run.Status == machine.Running:
 		line("Next: a process is at work on it. Follow it with `conductor status --run %s`, and do not start it again.", run.RunID)
 	case needsPerson:
-		line("Next: it needs a person. `conductor status --run %s` shows their choices, which they make in a terminal of their own. Do not decide for them.", run.RunID)
+		line("Next: it needs a person. `conductor status --run %s` shows their choices, which they make by typing `/conductor:conduct`, or in a terminal of their own. Do not decide for them.", run.RunID)
 	default:
 		line("Next: if the user wants it to go on, they can type `/conductor:conduct resume`, or run `conductor resume --run %s`. Do not resume it unasked.", run.RunID)
 	}

@@ -45,10 +45,8 @@ func (d Desk) board() Board {
 		case working:
 			board.AtWork = append(board.AtWork, t.Node)
 		case ended:
-			if end, _ := t.ending(); end.Fault == "" {
-				board.Ended = append(board.Ended, t.ID)
-			}
-		case reported:
+			board.Ended = append(board.Ended, t.ID)
+		case closing:
 		}
 	}
 	return board
@@ -75,7 +73,7 @@ func (d Desk) Next(ctx context.Context) (board Board, err error) {
 		board = d.board()
 		return board.Over || board.Asking || board.hasWork()
 	})
-	shown, _ := strconv.ParseInt(d.read(shownFile), 10, 64) // at first, nothing has been
+	shown := d.offset(shownFile)
 	news := d.readFrom(outputFile, shown)
 	board.Output = lastPart(news)
 	return board, d.write(shownFile, strconv.FormatInt(shown+int64(len(news)), 10))
@@ -93,8 +91,8 @@ func (d Desk) Report(id string) error {
 			reason = "no subagent has been started for it, and only a subagent's own answer counts"
 		case working:
 			reason = "its subagent is still at work"
-		case reported:
-			reason = "it has been reported already"
+		case closing:
+			reason = "its call is over"
 		}
 	}
 	return fmt.Errorf("the report for %q is refused: %s. For what to do now, run: %s", id, reason, nextCommand)

@@ -10,7 +10,6 @@ package dispatch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -19,7 +18,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2/maybe"
 )
 
 // The files of a desk.
@@ -30,12 +28,16 @@ const (
 	// outputFile has what the driver prints, and shownFile how much of that the session has seen.
 	outputFile = "output"
 	shownFile  = "shown"
+	// summaryFile says where in the output the run's summary starts, until the person has been shown that.
+	summaryFile = "summary"
 	// stopFile tells the driver to save its run and end.
 	stopFile = "stop"
 	// questionFile is there while the driver waits for a person's replyFile.
 	questionFile = "question"
 	replyFile    = "reply"
 	launchLock   = "launch.lock"
+	// runFile has the folder of the unfinished run that the session conducts, or last did.
+	runFile = "run"
 )
 
 const (
@@ -45,48 +47,6 @@ const (
 	// stopTime is how long a driver gets to save its run.
 	stopTime = 45 * time.Second
 )
-
-// folder holds files that one process writes and another reads.
-type folder string
-
-func (f folder) path(name string) string { return filepath.Join(string(f), name) }
-
-func (f folder) has(name string) bool {
-	_, err := os.Stat(f.path(name))
-	return err == nil
-}
-
-// read returns "" for a file that is not there.
-func (f folder) read(name string) string {
-	data, _ := os.ReadFile(f.path(name))
-	return string(data)
-}
-
-func (f folder) write(name, text string) error {
-	return maybe.WriteFile(f.path(name), []byte(text), 0o600)
-}
-
-func writeJSON[T any](f folder, name string, value T) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return f.write(name, string(data))
-}
-
-// await returns false if ctx ends before done holds.
-func await(ctx context.Context, done func() bool) bool {
-	ticker := time.NewTicker(beat)
-	defer ticker.Stop()
-	for !done() {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-ticker.C:
-		}
-	}
-	return true
-}
 
 // Desk is where one session and its driver meet. Its folder exists only once a
 // command has been started there.
@@ -134,6 +94,14 @@ func (d Desk) Asking() bool { return d.has(questionFile) && !d.has(replyFile) &&
 // Reply answers the driver's question. The text must be a person's own.
 func (d Desk) Reply(text string) error { return d.write(replyFile, text) }
 
+// Run returns the id of the unfinished run that the session conducts or last did, or "".
+func (d Desk) Run() string {
+	if dir := d.read(runFile); dir != "" && folder(dir).has(".") {
+		return filepath.Base(dir)
+	}
+	return ""
+}
+
 // Stop returns once the driver, if there is one, has saved its run and ended.
 func (d Desk) Stop(ctx context.Context) error {
 	if !d.Driven() {
@@ -152,7 +120,7 @@ func (d Desk) Stop(ctx context.Context) error {
 
 // Clear makes the desk ready for a driver, and returns the file for that one's output.
 // It also removes the desks that killed sessions have left.
-func (d Desk) Clear() (output string, err error) {
+func (d Desk) Clear(keepRun bool) (output string, err error) {
 	if d.Driven() {
 		return "", errors.New("this session is conducting a run already; " + Command + " resume goes on with it, and " + Command + " cancel ends it")
 	}
@@ -161,7 +129,11 @@ func (d Desk) Clear() (output string, err error) {
 			_ = other.remove() // the next session tries again
 		}
 	}
-	return d.path(outputFile), errors.Join(d.remove(), os.MkdirAll(string(d.folder), 0o700))
+	run := d.read(runFile)
+	if err = errors.Join(d.remove(), os.MkdirAll(string(d.folder), 0o700)); err == nil && keepRun {
+		err = d.write(runFile, run)
+	}
+	return d.path(outputFile), err
 }
 
 func (d Desk) remove() error { return os.RemoveAll(string(d.folder)) }

@@ -60,6 +60,18 @@ func Attach(ctx context.Context, desk Desk, session Session, interrupt func()) (
 	return d, nil
 }
 
+// Conducts notes the folder of the session's run, or with "" that the run is over.
+func (d *Driver) Conducts(runDir string) {
+	_ = d.desk.write(runFile, runDir) // without it, a command that names no run means the latest
+}
+
+// SumsUp says that what is printed from here on is for the person to see.
+func (d *Driver) SumsUp() {
+	if output, err := os.Stat(d.desk.path(outputFile)); err == nil {
+		_ = d.desk.write(summaryFile, strconv.FormatInt(output.Size(), 10)) // the orchestrator tells them too
+	}
+}
+
 // Close lets go of the desk, and removes it if nobody is left to read it.
 func (d *Driver) Close() error {
 	if isGone(d.session.PID) {

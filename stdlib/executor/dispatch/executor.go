@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"sync"
@@ -56,7 +55,7 @@ func (e *executor) Call(ctx context.Context, request runtime.Request) (runtime.R
 }
 
 const workplace = "Your working tree is %s. Wherever the brief below speaks of the current folder or the worktree, it means that one, " +
-	"and not the session's working directory, which is the user's own checkout. Shell commands start in your working tree. " +
+	"and not the session's working directory, which is the user's own checkout. Each shell command starts in your working tree, and what it starts with & ends with it. " +
 	"Give the file tools absolute paths inside it.\n\n"
 
 // Wait offers a ticket, and returns once a subagent has it.
@@ -114,38 +113,25 @@ func (t taken) Call(ctx context.Context, request runtime.Request) (runtime.Reply
 	log.Notef("The session started the subagent %s.", t.Subagent)
 	var copied int64
 	await(ctx, func() bool {
-		end, _ := t.ending()
-		over := t.has(reportFile) || end.Fault != ""
+		over := t.stage() == closing
 		news := t.readFrom(activityFile, copied)
 		if copied += int64(len(news)); news != "" {
 			log.Say(news)
 		}
 		return over
 	})
-	end, found := t.ending() // an answer that came in time counts, though its report did not
+	// An answer that came in time counts, though its report did not.
+	fault, found, message := t.read(faultFile), t.has(messageFile), t.read(messageFile)
 	if err := t.withdraw(); err != nil {
 		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: err.Error()}
 	}
 	switch {
+	case fault != "":
+		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: fault}
 	case !found:
-		return runtime.Reply{}, context.Cause(ctx)
-	case end.Fault != "":
-		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: end.Fault}
+		return runtime.Reply{}, cmp.Or(context.Cause(ctx), errors.New("the subagent was reported while it was still at work"))
 	}
-	log.Notef("%s", end.Message)
-	answer, err := agentcli.AnswerIn(end.Message)
+	log.Notef("%s", message)
+	answer, err := agentcli.AnswerIn(message)
 	return runtime.Reply{Answer: answer}, err
-}
-
-func (f folder) readFrom(name string, offset int64) string {
-	file, err := os.Open(f.path(name))
-	if err != nil {
-		return ""
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	if _, err := file.Seek(offset, io.SeekStart); err != nil {
-		return ""
-	}
-	data, _ := io.ReadAll(file) // the next look gets the rest
-	return string(data)
 }

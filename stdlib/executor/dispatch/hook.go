@@ -20,7 +20,9 @@ const (
 	SubagentStart = "SubagentStart"
 	SubagentStop  = "SubagentStop"
 	TurnEnd       = "Stop"
-	SessionEnd    = "SessionEnd"
+	// ProviderFailed stands in place of SubagentStop and TurnEnd after an error of the API.
+	ProviderFailed = "StopFailure"
+	SessionEnd     = "SessionEnd"
 )
 
 // Event is what Claude Code tells a hook.
@@ -104,6 +106,8 @@ func isSubagent(agentType string) bool {
 func (d Desk) Handle(ctx context.Context, event Event, self string) (Response, error) {
 	inSubagent := event.AgentID != "" && isSubagent(event.AgentType)
 	switch {
+	case event.Name == BeforeTool && inSubagent && event.Tool == handbackTool:
+		return d.record(event.AgentID, event.Input.text("message"), deny("%s", agentcli.Reminder))
 	case event.Name == BeforeTool && inSubagent:
 		return d.subagentTool(event, self)
 	case event.Name == BeforeTool:
@@ -111,10 +115,14 @@ func (d Desk) Handle(ctx context.Context, event Event, self string) (Response, e
 	case event.Name == SubagentStart && inSubagent:
 		return Response{}, d.bind(ctx, event)
 	case event.Name == SubagentStop && inSubagent:
-		return d.record(event)
+		return d.record(event.AgentID, event.LastMessage, Block(agentcli.Reminder))
 	case event.Name == ToolFailed && event.Tool == agentTool:
-		if t := d.namedIn(event.Input.text("prompt") + event.Input.text("description")); t != nil && t.stage() != offered && t.stage() != reported {
+		if t := d.namedIn(event.Input.text("prompt") + event.Input.text("description")); t != nil && t.stage() != offered && t.stage() != closing {
 			return Response{}, t.fail("its subagent failed: " + agentcli.Clip(event.Error))
+		}
+	case event.Name == ProviderFailed:
+		if t := d.heldBy(event.AgentID); t != nil && t.stage() != closing {
+			return Response{}, t.fail(fmt.Sprintf("its subagent failed (%s): %s", event.Error, agentcli.Clip(event.LastMessage)))
 		}
 	case event.Name == TurnEnd:
 		return d.endTurn(event)
@@ -124,19 +132,24 @@ func (d Desk) Handle(ctx context.Context, event Event, self string) (Response, e
 	return Response{}, nil
 }
 
-// record keeps a subagent's last words. Another hook may make it go on, so they count
-// only once they are reported.
-func (d Desk) record(event Event) (Response, error) {
-	t := d.heldBy(event.AgentID)
-	if t == nil || t.stage() == reported {
-		return Response{}, nil
-	} else if end, _ := t.ending(); end.Fault != "" {
+// handbackTool is how a subagent answers in Claude Code's auto mode.
+const handbackTool = "SubagentHandback"
+
+// record keeps a subagent's last words or, the first time that they hold no answer, sends
+// the reminder. Another hook may make it go on, so they count only once they are reported.
+func (d Desk) record(agentID, message string, reminder Response) (Response, error) {
+	t := d.heldBy(agentID)
+	if t == nil || t.stage() == closing {
 		return Response{}, nil
 	}
-	if _, err := agentcli.AnswerIn(event.LastMessage); err != nil && !event.Continued {
-		return Block(agentcli.Reminder), nil
+	_, noAnswer := agentcli.AnswerIn(message)
+	switch {
+	case noAnswer != nil && t.has(messageFile): // they are a farewell, after a handback
+		return Response{}, nil
+	case noAnswer != nil && !t.has(remindedFile):
+		return reminder, t.write(remindedFile, "")
 	}
-	err := writeJSON(t.folder, endingFile, ending{Message: event.LastMessage})
+	err := t.write(messageFile, message)
 	if errors.Is(err, os.ErrNotExist) { // it was withdrawn just now
 		err = nil
 	}
@@ -144,7 +157,7 @@ func (d Desk) record(event Event) (Response, error) {
 }
 
 // endTurn keeps the orchestrator, once, from leaving a run that needs it. It shows a
-// question to the person itself, so that no model words what they consent to.
+// question or a summary to the person itself, so that no model words what they consent to.
 func (d Desk) endTurn(event Event) (Response, error) {
 	for _, t := range d.tickets() {
 		if event.Background != nil && t.stage() == working && !slices.Contains(event.Background, backgroundTask{t.read(agentFile)}) {
@@ -156,6 +169,12 @@ func (d Desk) endTurn(event Event) (Response, error) {
 	switch board := d.board(); {
 	case board.Asking:
 		return Response{ForPerson: lastPart(d.read(outputFile)) + "\nReply with " + Command + " yes, no, or answer TEXT."}, nil
+	case board.Over && d.has(summaryFile):
+		summary := lastPart(d.readFrom(outputFile, d.offset(summaryFile)))
+		if d.Run() != "" {
+			summary += "\nTo go on here, type " + Command + " in place of conductor."
+		}
+		return Response{ForPerson: summary}, os.Remove(d.path(summaryFile))
 	case board.Over, event.Continued, len(board.AtWork) > 0 && !board.hasWork():
 		return Response{}, nil
 	}

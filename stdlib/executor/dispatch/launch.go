@@ -30,6 +30,10 @@ func (d Desk) sessionTool(ctx context.Context, event Event) Response {
 		if t := d.heldBy(input.text("to")); t != nil {
 			return deny("Only conductor briefs the subagent of %s. Leave it to work, and run: %s", t.Node, nextCommand)
 		}
+	case "CronCreate", "ScheduleWakeup": // the prompt would come back as if it had been typed
+		if strings.HasPrefix(strings.TrimSpace(input.text("prompt")), "/"+Prefix) {
+			return deny("Only the user may type conductor's commands. Tell them what to type.")
+		}
 	case "Bash":
 		command := strings.TrimSpace(input.text("command"))
 		tickets, reports := strings.CutPrefix(command, reportCommand+" ")

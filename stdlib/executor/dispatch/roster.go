@@ -59,10 +59,12 @@ func (r Roster) choose(request runtime.Request, model string, tools []string) st
 	if len(tools) == 0 || request.Limits.MaxTurns > 0 || request.Limits.MaxCostUSD > 0 {
 		return ""
 	}
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") } // a prompt indents its lists
+	told := squeeze(request.Prompt)
 	for _, name := range []string{request.Agent, AnyReader, AnyWriter} {
 		subagent, found := r[name]
 		lacksTool := slices.ContainsFunc(tools, func(tool string) bool { return !slices.Contains(subagent.Tools, tool) })
-		hasOtherRule := slices.ContainsFunc(subagent.Constraints, func(rule string) bool { return !strings.Contains(request.Prompt, rule) })
+		hasOtherRule := slices.ContainsFunc(subagent.Constraints, func(rule string) bool { return !strings.Contains(told, squeeze(rule)) })
 		if found && !lacksTool && !hasOtherRule && (IsAlias(model) || model == subagent.Model) {
 			return name
 		}

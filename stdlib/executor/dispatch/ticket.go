@@ -23,8 +23,13 @@ const (
 	// agentFile has the id of the subagent, and activityFile what that does.
 	agentFile    = "agent"
 	activityFile = "activity"
-	endingFile   = "ending.json"
-	reportFile   = "report"
+	// remindedFile says that it has ended once without an answer.
+	remindedFile = "reminded"
+	// messageFile has the subagent's last words.
+	messageFile = "message"
+	// Either of these ends the call. faultFile says what only a person can mend.
+	reportFile = "report"
+	faultFile  = "fault"
 )
 
 // ticket is one call of an agent.
@@ -44,13 +49,6 @@ type ticket struct {
 	Logs string `json:"logs"`
 }
 
-// ending is how a subagent ended.
-type ending struct {
-	Message string `json:"message,omitempty"`
-	// Fault is set in place of Message if only a person can mend what went wrong.
-	Fault string `json:"fault,omitempty"`
-}
-
 type stage int
 
 const (
@@ -58,14 +56,14 @@ const (
 	launched
 	working
 	ended
-	reported
+	closing
 )
 
 func (t *ticket) stage() stage {
 	switch {
-	case t.has(reportFile):
-		return reported
-	case t.has(endingFile):
+	case t.has(reportFile), t.has(faultFile):
+		return closing
+	case t.has(messageFile):
 		return ended
 	case t.has(agentFile):
 		return working
@@ -75,15 +73,8 @@ func (t *ticket) stage() stage {
 	return offered
 }
 
-func (t *ticket) ending() (recorded ending, found bool) {
-	found = json.Unmarshal([]byte(t.read(endingFile)), &recorded) == nil
-	return recorded, found
-}
-
 // fail ends the call without waiting for a report, and spends no retry.
-func (t *ticket) fail(reason string) error {
-	return writeJSON(t.folder, endingFile, ending{Fault: reason})
-}
+func (t *ticket) fail(reason string) error { return t.write(faultFile, reason) }
 
 // note adds a line to the step's log, which also shows that the subagent has not stalled.
 func (t *ticket) note(line string) {

@@ -2,7 +2,7 @@ package dispatch
 
 import (
 	"cmp"
-	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,14 +17,12 @@ import (
 // own worktree, with no questions. Claude Code would start it in the user's checkout.
 func (d Desk) subagentTool(event Event, self string) (Response, error) {
 	t := d.heldBy(event.AgentID)
-	if t == nil {
+	if t == nil || t.stage() == closing {
 		return deny("conductor has no work for you: your step is over, or you were started without a ticket. Stop now."), nil
-	} else if end, _ := t.ending(); end.Fault != "" || t.stage() == reported {
-		return deny("Your step is over. Stop now."), nil
 	}
-	_ = os.Remove(t.path(endingFile)) // if it had ended, it has been made to go on
-	input, _ := json.Marshal(event.Input)
-	t.note("> " + event.Tool + " " + agentcli.Clip(string(input)))
+	_ = os.Remove(t.path(messageFile)) // if it had ended, it has been made to go on
+	subject := cmp.Or(event.Input.text("command"), event.Input.text("file_path"), event.Input.text("pattern"), event.Input.text("url"))
+	t.note("> " + event.Tool + " " + agentcli.Clip(subject))
 	switch tool := event.Tool; {
 	case tool == "ToolSearch":
 	case !slices.Contains(t.Tools, tool):
@@ -35,7 +33,9 @@ func (d Desk) subagentTool(event Event, self string) (Response, error) {
 			return deny("No agent may run `%s`: only conductor pushes, and only a person merges or approves. Stop now; the run waits for a person.", command),
 				t.fail(agentcli.Forbidden(command).Error())
 		}
-		return allow(event.Input.with("command", process.ShellWord(self)+" dispatch shell -- "+t.ID+" "+process.ShellWord(script))), nil
+		// The script's second copy never runs. It is there for the user's deny rules to match.
+		wrapped := fmt.Sprintf("exec %s dispatch shell -- %s %s\nexit 126\n%s", process.ShellWord(self), t.ID, process.ShellWord(script), script)
+		return allow(event.Input.with("command", wrapped)), nil
 	case claude.Edits(tool):
 		if path := cmp.Or(event.Input.text("file_path"), event.Input.text("notebook_path")); !isInside(t.Site.Dir, path) {
 			return deny("%s is outside your working tree. Give an absolute path inside %s.", path, t.Site.Dir), nil
