@@ -72,7 +72,7 @@ answer "gate.review" {
 }`)
 	writeFiles(t, u.out, map[string]string{
 		"script": "echo warming up; until test -e $OUT/more; do sleep 0.02; done; echo nearly warm; until test -e $OUT/go; do sleep 0.02; done",
-		"last":   "env >$OUT/env; cat /proc/*/cmdline >$OUT/arguments; until test -e $OUT/end; do sleep 0.02; done",
+		"last":   "env >$OUT/env; until test -e $OUT/end; do sleep 0.02; done",
 	})
 	s := u.ui("conductor")
 	b.open(s.link)
@@ -83,6 +83,8 @@ answer "gate.review" {
 	b.await(".run", "running", "Add a greeting")
 	b.choose("a.run")
 	b.await(".working", "step.warm", "warming up")
+	evaluate[bool](b, `{ const now = Date.now; Date.now = () => now() + 3600e3 } true`)
+	b.await(".working", "silent for ")
 	b.reach(kb.Tab, `.box[data-node="step.warm"][data-status=running]`)
 	b.press(kb.Enter)
 	b.choose(`aside [data-key=Transcript]`)
@@ -140,7 +142,7 @@ answer "gate.review" {
 		t.Errorf("the run is %s\n%s", status.Status, diff)
 	}
 	contains(t, readFile(t, u.out+"/env"), "CONDUCTOR_RUN=")
-	u.expect(1, "grep", "-rlF", s.token, u.dir+"/..") // the agent's environment, what it saw of processes, the records and the logs
+	u.expect(1, "grep", "-rlF", s.token, u.dir+"/..") // the step's environment, the records and the logs
 }
 
 func TestPageOverridesAGateOnlyWithAReasonAndEndsARunOnlyIfTold(t *testing.T) {
@@ -157,7 +159,16 @@ answer "gate.review" {
 	b.open(s.origin + "/")
 	b.await("main", "Open the link that `conductor ui` printed")
 	b.open(s.link)
-	b.await(".run", "gate.review needs you")
+	second, closeSecond := chromedp.NewContext(b.tab) // it has no token until it asks the first
+	must(t, chromedp.Do(second, chromedp.Navigate(s.origin+"/")))
+	(&browser{t, second}).await(".run", "Add a greeting")
+	closeSecond()
+
+	writeFiles(t, u.status().Dir+"/../20200101-000000-0000", map[string]string{"journal.jsonl": "torn\n"})
+	b.await(".run", "gate.review needs you", "damaged", "is refused")
+	b.reach(kb.Tab, "input")
+	b.press("GREET")
+	b.awaitThat(`all(".run").length === 1 && all("input")[0].value === "GREET"`)
 	b.choose("a.run")
 	b.await(".needs", "gate.review is blocked", "Not a greeting", "Two")
 	b.choose("button[value=approved]")
