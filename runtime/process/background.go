@@ -79,6 +79,7 @@ func Backgrounded[T any]() (*Start[T], error) {
 	if reply == nil {
 		return nil, errors.New("this command is only for conductor itself to start")
 	}
+	closeInheritedAfter(fileFD)
 	var once sync.Once
 	start := &Start[T]{File: inherited(fileFD, 0), Ready: func(err error) {
 		once.Do(func() {

@@ -7,4 +7,6 @@ import (
 	"os"
 )
 
+func closeInheritedAfter(int) {}
+
 func inherited(int, fs.FileMode) *os.File { return nil }
