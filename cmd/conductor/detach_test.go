@@ -3,7 +3,10 @@
 package main
 
 import (
+	"errors"
+	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -80,7 +83,7 @@ func TestDetachedRunOutlivesItsTerminal(t *testing.T) {
 	if status = u.awaitStop(); status.Status != machine.Waiting {
 		t.Fatalf("the run is %s", status.Status)
 	}
-	contains(t, readFile(t, status.Dir+"/output.log"), "step.wait done", "waits for your approval")
+	contains(t, readFile(t, status.Dir+"/output.log"), "step.wait done") // the summary comes after the run is let go
 
 	contains(t, u.conductor(1, "answer", "--detach", "No").stderr, "waiting to be answered")
 	if id := u.conductor(0, "approve", "--detach", "--var", "token="+token).stdout; id != status.RunID+"\n" {
@@ -98,6 +101,20 @@ func TestDetachRefusesInTheForeground(t *testing.T) {
 	contains(t, u.conductor(1, "apply", "--detach", "Ship it").stderr, "was not confirmed")
 	contains(t, u.conductor(1, "background").stderr, "only for conductor itself")
 	contains(t, u.conductor(0, "runs").stdout, "no runs")
+}
+
+func TestDetachedRunKeepsNoneOfTheShellsFiles(t *testing.T) {
+	t.Parallel()
+	u := gated(t)
+	reading, writing, err := os.Pipe()
+	must(t, err)
+	defer reading.Close() //nolint:errcheck // it is only read
+	cmd := u.command("conductor", "apply", "--detach", "--auto-approve", "Ship it")
+	cmd.ExtraFiles = slices.Repeat([]*os.File{writing}, 7)
+	must(t, errors.Join(cmd.Run(), writing.Close(), reading.SetReadDeadline(time.Now().Add(patience))))
+	if _, err := io.ReadAll(reading); err != nil {
+		t.Errorf("the pipe is still open: %v", err)
+	}
 }
 
 func TestCancelStopsADetachedRun(t *testing.T) {
@@ -140,8 +157,10 @@ func TestStatusShowsWhatStoppedADetachedRun(t *testing.T) {
 	must(t, awaitFile(dir+"/conductor-state.json"))
 	u.sh(`cd ` + dir + `; until mkdir conductor-state.json; do rm conductor-state.json; done; touch conductor-state.json/x "$OUT/go"`)
 	contains(t, u.awaitStop().StoppedBy, "conductor-state.json")
-	contains(t, u.conductor(1, "status", "--watch").stdout, "It stopped on an error: ")
 	u.sh("rm -r " + dir + "/conductor-state.json")
+	contains(t, u.conductor(1, "answer", "No").stderr, "waiting to be answered")
+	contains(t, u.conductor(1, "reset").stderr, "nothing was removed")
+	contains(t, u.conductor(1, "status", "--watch").stdout, "It stopped on an error: ")
 	u.conductor(3, "resume")
 	if stopped := u.status().StoppedBy; stopped != "" {
 		t.Errorf("it still says %q", stopped)

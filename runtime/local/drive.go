@@ -25,7 +25,7 @@ type Observer interface {
 // Drive runs jobs until the run is done, needs a person for all that is left, or
 // ctx ends. It then returns with the work saved and no process left.
 func (s *Session) Drive(ctx context.Context, parallelism int, observer Observer) error {
-	if err := s.commit(ctx); err != nil {
+	if err := errors.Join(s.commit(ctx), s.hold.ForgetFailure()); err != nil {
 		return err
 	}
 	if err := s.checkpoint(ctx); err != nil {

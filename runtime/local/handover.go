@@ -83,7 +83,7 @@ func (e *Engine) TakeOver(ctx context.Context, start *process.Start[Handover]) (
 
 // Fail notes that err, unless it is nil, has stopped the run, for status to show. It returns err.
 func (s *Session) Fail(err error) error {
-	if err != nil {
+	if err != nil && s.link == nil { // an error here stops no worker
 		s.hold.NoteFailure(s.secrets.String(err.Error()))
 	}
 	return err

@@ -194,7 +194,7 @@ func (s *Session) Abandon() error { return errors.Join(s.run.Close(), s.hold.Rel
 
 // Close stores what is staged, brings the run's views up to date and lets go of it.
 func (s *Session) Close(ctx context.Context) (*report.Status, error) {
-	err := s.commit(ctx)
+	err := errors.Join(s.commit(ctx), s.hold.ForgetFailure())
 	status := s.engine.Describe(ctx, &store.Snapshot{State: s.State(), Dir: s.run.Dir, Driven: s.link != nil && s.link.mirror.Driven}, s.home.repo)
 	if err == nil { // a view must not show what the journal lacks
 		err = errors.Join(s.writeViews(status), s.markShown())

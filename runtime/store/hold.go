@@ -81,11 +81,20 @@ func (s *Store) Inherit(id string, file *os.File) (*Hold, error) {
 }
 
 // The lock's file has the id of the last process to hold it and then, after a line
-// end, any error that stopped that process.
+// end, any error that stopped the last one to work on the run.
 func (s *Store) lockPath(id string) string { return filepath.Join(s.Dir(id), lockFile) }
 
-func (h *Hold) sign() error {
-	return os.WriteFile(h.store.lockPath(h.ID), []byte(strconv.Itoa(os.Getpid())), 0o600)
+// sign keeps the error, since this process may yet be refused.
+func (h *Hold) sign() error { return h.note(h.store.Failure(h.ID)) }
+
+// note writes over the block that the lock's file already has, so a full disk can be told of.
+func (h *Hold) note(failure string) error {
+	file, err := os.OpenFile(h.store.lockPath(h.ID), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	size, err := fmt.Fprintf(file, "%d\n%s", os.Getpid(), failure)
+	return errors.Join(err, file.Truncate(int64(size)), file.Close())
 }
 
 func (s *Store) lastHolder(id string) (pid int, failure string) {
@@ -95,17 +104,21 @@ func (s *Store) lastHolder(id string) (pid int, failure string) {
 	return pid, failure
 }
 
-// NoteFailure keeps the reason that the holder stops for, until the run is next held.
-// It fits in the block that the lock's file already has, so a full disk can be told of.
+// NoteFailure keeps the reason that the holder stops for, until ForgetFailure.
 func (h *Hold) NoteFailure(reason string) {
 	const longest = 2000
-	if file, err := os.OpenFile(h.store.lockPath(h.ID), os.O_WRONLY|os.O_APPEND, 0); err == nil {
-		_, _ = file.WriteString("\n" + strings.ToValidUTF8(reason[:min(len(reason), longest)], "")) // the caller reports it too
-		_ = file.Close()
-	}
+	_ = h.note(strings.ToValidUTF8(reason[:min(len(reason), longest)], "")) // the caller reports it too
 }
 
-// Failure returns the error that stopped the last process to hold a run, or "".
+// ForgetFailure is for a holder that goes on with the run.
+func (h *Hold) ForgetFailure() error {
+	if h.store.Failure(h.ID) == "" {
+		return nil
+	}
+	return h.note("")
+}
+
+// Failure returns the error that stopped the last process to work on a run, or "".
 func (s *Store) Failure(id string) string {
 	_, failure := s.lastHolder(id)
 	return failure
