@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -48,7 +49,7 @@ echo '{"cost_usd": 12.5}'
 	return u
 }
 
-// crowded has 300 steps that run until $OUT/go is there, 100 gates to come, and one step that fails.
+// crowded has 300 steps that sleep, 100 gates to come, and one step that fails.
 func crowded(t *testing.T) *user {
 	t.Helper()
 	var steps, gates, uses strings.Builder
@@ -146,6 +147,64 @@ func TestCtrlCEndsOnlyTheWatcher(t *testing.T) {
 	p.hasNoBoard()
 }
 
+func TestCtrlZLeavesTheTerminalToTheShell(t *testing.T) {
+	t.Parallel()
+	u := talkative(t, "Thinking\n")
+	p := u.inPane(80, 40)
+	p.enter("conductor apply --auto-approve 'Make it so'")
+	p.await("└ Thinking")
+	p.tmux("send-keys", "C-z")
+	p.await("Stopped")
+	p.hasNoBoard()
+
+	p.enter("bg")
+	u.sh(`touch "$OUT/go.1"`)
+	p.await("step.build fixes")
+	p.hasNoBoard()
+	p.enter("fg")
+	p.await("✗ tests fix 1 of 3", "└ Thinking")
+
+	u.sh(`touch "$OUT/go.2"`)
+	p.await("Approve approval.ship now?")
+	p.tmux("send-keys", "C-z")
+	p.awaitThat("it stopped at the question too", func(screen string) bool {
+		_, after, _ := strings.Cut(screen, "Approve approval.ship now?")
+		return strings.Contains(after, "Stopped")
+	})
+	p.enter("conductor runs")
+	p.await("Make it so\n  needs you at approval.ship")
+}
+
+func TestATerminalGetsTheEndOfALongPast(t *testing.T) {
+	t.Parallel()
+	var steps strings.Builder
+	for i := range 120 {
+		fmt.Fprintf(&steps, "step \"s%d\" { run = \"true\" }\n", i)
+	}
+	u := newUser(t, map[string]string{"conductor.hcl": "tier \"only\" { workflow = workflow.main }\nworkflow \"main\" {\nphase \"all\" {\n" + steps.String() + "}\n}"})
+	u.conductor(0, "apply", "--auto-approve", "Many")
+	story, _, _ := strings.Cut(u.conductor(0, "status", "--watch").stdout, "\n\n")
+	lines := strings.Split(story, "\n")
+	p := u.inPane(120, 24)
+	p.enter(`conductor status --watch; echo "exit $?"`)
+	p.await("exit 0")
+	dropped := len(lines) - 200
+	contains(t, p.history(), fmt.Sprintf("\n… %d earlier lines, which conductor logs shows\n%s\n", dropped, strings.Join(lines[dropped:], "\n")))
+}
+
+func TestAKilledCallHasNoExactCost(t *testing.T) {
+	t.Parallel()
+	u := talkative(t, "")
+	u.conductor(0, "apply", "--detach", "--auto-approve", "Make it so")
+	u.sh(`touch "$OUT/go.1"`)
+	must(t, awaitFile(u.out+"/step.build.2"))
+	must(t, syscall.Kill(u.holder(u.status()), syscall.SIGKILL))
+	u.awaitStop()
+	for range 2 { // by a replay, and from the summary
+		contains(t, u.conductor(0, "runs").stdout, "interrupted", "$12.50+")
+	}
+}
+
 func TestLiveViewKeepsTextAsText(t *testing.T) {
 	t.Parallel()
 	const hostile, spelt = "\x1b]2;owned\a\x1b[2J\u009b1m\u202eab\b", `\x1b]2;owned\a\x1b[2J\u009b1m\u202eab\b`
@@ -211,7 +270,7 @@ func TestWatchingThroughAPipe(t *testing.T) {
 	u := talkative(t, "> Read a.go\n")
 	u.conductor(0, "apply", "--detach", "--auto-approve", "Make it so")
 	watcher, lines := u.watcher("--json")
-	if event := decode[liveEvent](t, awaitLine(t, lines, `"activity"`)); event.Node != "step.build" || event.Text != "Read a.go" {
+	if event := decode[liveEvent](t, awaitLine(t, lines, `"text":"Read a.go"`)); event.Type != "activity" || event.Node != "step.build" {
 		t.Errorf("the activity is %+v", event)
 	}
 	u.sh(`touch "$OUT/go.1" "$OUT/go.2"`)

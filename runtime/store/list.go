@@ -63,5 +63,10 @@ func (s *Store) digest(id string) *report.Digest {
 	if found.Entry.RunID = id; driven && found.Entry.Status != machine.Done && found.Entry.Status != machine.Ended {
 		found.Entry.Status = machine.Running
 	}
+	for _, call := range found.Figures.Calls {
+		if !driven { // a crash has cut these off, so they will never report a cost
+			found.Entry.UnpricedCalls += call.UnfinishedCalls
+		}
+	}
 	return found
 }

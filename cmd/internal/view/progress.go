@@ -107,7 +107,19 @@ func (p *Progress) redraw(state *machine.State) {
 		p.nextBoard = saved
 	}
 	p.nextBoard = p.nextBoard.Add(min(max(share*time.Since(now), leastCost), 2*mostSaved))
-	p.screen.draw(laid)
+	p.draw(laid)
+}
+
+// draw spares a watcher that joins a long run the most of its past.
+func (p *Progress) draw(board []row) {
+	const mostPast = 200
+	if p.joining {
+		p.screen.keepLast(mostPast, func(dropped int) span {
+			return faint(fmt.Sprintf("… %d earlier lines, which conductor logs shows", dropped))
+		})
+	}
+	p.joining = false
+	p.screen.draw(board)
 }
 
 func (p *Progress) actionOf(node *machine.Node) activity.Action {
@@ -132,7 +144,7 @@ func (p *Progress) beat(state *machine.State) {
 // Clear writes out the lines that are left, and takes the board off the screen.
 func (p *Progress) Clear() {
 	if p.screen != nil {
-		p.screen.draw(nil)
+		p.draw(nil)
 	}
 	_ = p.Printer.Flush() // as for Flush
 }

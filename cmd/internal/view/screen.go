@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
+	"sync"
 
 	"golang.org/x/term"
 )
@@ -26,12 +29,31 @@ type screen struct {
 	// Printer takes the lines, which show with the next board.
 	*Printer
 	pending bytes.Buffer
-	// shown is the board that is on the screen.
-	shown string
 }
+
+// shown is the board that is on the terminal.
+var shown struct {
+	sync.Mutex
+	file  *os.File
+	board string
+}
+
+// eraseOnSuspend keeps the shell from writing its prompt over a board.
+var eraseOnSuspend = sync.OnceFunc(func() {
+	onSuspend(func(suspend func()) {
+		shown.Lock()
+		defer shown.Unlock()
+		if shown.board != "" {
+			_, _ = shown.file.WriteString(eraseBelow) // as for draw
+			shown.board = ""
+		}
+		suspend()
+	})
+})
 
 func newScreen(p *Printer) *screen {
 	_ = p.Flush() // as for draw
+	eraseOnSuspend()
 	s := &screen{file: p.file}
 	s.Printer = &Printer{out: bufio.NewWriter(&s.pending), colour: p.colour}
 	s.columns, _ = sizeOf(s.file)
@@ -52,7 +74,19 @@ func (s *screen) take() string {
 	return s.pending.String()
 }
 
-// draw replaces the board, in one write. Its rows must fit the screen.
+// keepLast drops all but the last of the lines that are not yet shown, and has a note
+// say how many.
+func (s *screen) keepLast(most int, note func(dropped int) span) {
+	lines := slices.Collect(strings.Lines(s.take()))
+	if dropped := len(lines) - most; dropped > 1 {
+		s.line(note(dropped))
+		lines = lines[dropped:]
+	}
+	_, _ = s.out.WriteString(strings.Join(lines, "")) // as for take
+}
+
+// draw replaces the board, in one write. Its rows must fit the screen. A job in the
+// background has only its lines, since the rest of the screen is another program's.
 func (s *screen) draw(board []row) {
 	lines := s.take()
 	for _, r := range board {
@@ -60,14 +94,20 @@ func (s *screen) draw(board []row) {
 		s.write(r...)
 	}
 	drawn := s.take()
-	if lines == "" && drawn == s.shown {
+	shown.Lock()
+	defer shown.Unlock()
+	erase := "\r" + eraseBelow
+	if inBackground(s.file) {
+		erase, drawn, shown.board = "", "", ""
+	}
+	if lines == "" && drawn == shown.board {
 		return
 	}
-	if s.shown = drawn; drawn != "" {
+	if shown.file, shown.board = s.file, drawn; drawn != "" {
 		// With wrapping off, a terminal that measures a character differently loses only the end of its row.
 		drawn = fmt.Sprintf("%s%s%s\r\x1b[%dA", noWrap, drawn, wrap, len(board))
 	}
-	_, _ = s.file.WriteString("\r" + eraseBelow + lines + drawn) // a closed terminal must not stop the run from saving
+	_, _ = s.file.WriteString(erase + lines + drawn) // a closed terminal must not stop the run from saving
 }
 
 // Interject returns a writer for what is said while a board may be on the screen, from

@@ -163,7 +163,8 @@ func (p *Printer) figures(names int, heads []string, rows [][]string) {
 		cells := make([]string, len(row))
 		for i, text := range row {
 			if cells[i] = fmt.Sprintf("%*s", widths[i], text); i < names {
-				cells[i] = fmt.Sprintf("%-*s", widths[i], withoutMiddle(text, widths[i]))
+				name := withoutMiddle(text, widths[i])
+				cells[i] = name + strings.Repeat(" ", max(0, widths[i]-width(name)))
 			}
 		}
 		line := plain(strings.Join(cells, strings.Repeat(" ", gap)))
@@ -175,10 +176,10 @@ func (p *Printer) figures(names int, heads []string, rows [][]string) {
 }
 
 // withoutMiddle keeps both ends of a name, since models often differ only in the last part.
-func withoutMiddle(name string, limit int) string {
-	runes := []rune(name)
-	if len(runes) <= limit {
+func withoutMiddle(name string, cells int) string {
+	if width(name) <= cells {
 		return name
 	}
-	return string(runes[:limit/2]) + "…" + string(runes[len(runes)-(limit-1)/2:])
+	start := strings.TrimSuffix(row{plain(name)}.fit(cells/2 + 1)[0].text, "…")
+	return start + ending(name, cells-width(start))
 }

@@ -237,12 +237,16 @@ func (p *Printer) Runs(runs []report.Entry) {
 		for _, need := range run.Waiting {
 			waits = append(waits, need.Node)
 		}
+		task, needs := excerpt(run.Title, 60)+excerpt(run.Error, 160), when(len(waits) > 0, "needs you at "+some(waits, 2))
+		if !p.terminal { // a script gets one line for each run
+			task, needs = joined(task, needs), ""
+		}
 		rows = append(rows, []span{
 			plain(run.RunID), statusSpan(run.Status, cmp.Or(string(run.Status), "damaged")), plain(run.Tier),
-			plain(when(run.Error == "", cost+when(run.Scripted, " scripted"))), plain(excerpt(run.Title, 60) + excerpt(run.Error, 160)),
+			plain(when(run.Error == "", cost+when(run.Scripted, " scripted"))), plain(task),
 		})
-		if len(waits) > 0 {
-			rows = append(rows, []span{faint("  needs you at " + some(waits, 2))})
+		if needs != "" {
+			rows = append(rows, []span{faint("  " + needs)})
 		}
 	}
 	p.table("", rows)
