@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,7 @@ const (
 	sharedKey  = "a-key-that-only-these-tests-have-0123456789"
 	forgeToken = "a-token-for-the-stand-in-forge"
 	modelKey   = "a-made-up-key-of-a-model-0123456789"
+	password   = "a-sensitive-value-of-a-variable"
 	// patience is how long a test waits for what should happen at once.
 	patience = 3 * time.Minute
 )
@@ -161,6 +163,8 @@ type fleet struct {
 	forge   *forgetest.Server
 	hosted  *forgetest.Project
 	workers []*daemon
+	// route has variables that lead the next workers to the server another way.
+	route []string
 }
 
 // remotesScript publishes the examples and a project, app, that has only a policy.
@@ -218,7 +222,7 @@ func (f *fleet) clone(home string, names ...string) error {
 }
 
 // keys are what only workers, and those who drive a run themselves, have.
-var keys = []string{"GH_TOKEN=" + forgeToken, "ANTHROPIC_API_KEY=" + modelKey, "CONDUCTOR_VAR_password=a-sensitive-value-of-a-variable"}
+var keys = []string{"GH_TOKEN=" + forgeToken, "ANTHROPIC_API_KEY=" + modelKey, "CONDUCTOR_VAR_password=" + password}
 
 // startWorker starts the named one in a home of its own, where it finds what it left before.
 func (f *fleet) startWorker(name string, args ...string) (*daemon, error) {
@@ -227,7 +231,7 @@ func (f *fleet) startWorker(name string, args ...string) (*daemon, error) {
 		return nil, err
 	}
 	cmd := exec.Command("conductor", append([]string{"worker"}, args...)...)
-	cmd.Dir, cmd.Env = home, slices.Concat(f.env(home), keys, []string{"WORKER=" + name})
+	cmd.Dir, cmd.Env = home, slices.Concat(f.env(home), keys, f.route, []string{"WORKER=" + name})
 	worker, err := startDaemon(cmd, home+"/worker.log")
 	if err != nil {
 		return nil, err
@@ -243,13 +247,25 @@ func (f *fleet) close() {
 	f.forge.Close()
 }
 
+// warnings returns what the workers have complained of, which tells why a test has failed.
+func (f *fleet) warnings() (all string) {
+	for _, worker := range f.workers {
+		all += strings.Join(regexp.MustCompile(`(?m)^.*\[(WARN|ERROR)\].*\n(.*\|.*\n)*`).FindAllString(worker.printed(), 20), "")
+	}
+	return all
+}
+
 // ownFleet has no workers yet. Its remotes are its own, so no others take its work.
 func ownFleet(tb testing.TB, s *server) *fleet {
 	tb.Helper()
 	root, err := filepath.EvalSymlinks(tb.TempDir())
 	must(tb, err)
 	f, err := newFleet(root, s)
-	tb.Cleanup(f.close)
+	tb.Cleanup(func() {
+		if f.close(); tb.Failed() || testing.Verbose() {
+			tb.Log(f.warnings())
+		}
+	})
 	must(tb, err)
 	return f
 }

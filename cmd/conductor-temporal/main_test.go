@@ -4,6 +4,7 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"testing"
 
@@ -27,5 +28,10 @@ type suite struct{ *testing.M }
 
 func (s suite) Run() int {
 	defer shared.close()
-	return s.M.Run()
+	_ = flag.Set("test.parallel", "6") // most of their time is spent waiting; the command line still wins
+	code := s.M.Run()
+	if shared.fleet != nil && (code != 0 || testing.Verbose()) {
+		fmt.Print(shared.fleet.warnings())
+	}
+	return code
 }

@@ -72,6 +72,7 @@ var secretStores = []secretStore{
 		"~/snap/firefox/common/.mozilla", "~/snap/chromium/common/chromium", "~/Library/Application Support/Google/Chrome", "~/Library/Application Support/Firefox",
 		// Other clouds, and clusters.
 		"~/.kube", "$KUBECONFIG", "/run/secrets/kubernetes.io", "~/.oci", "~/.s3cfg", "~/.fly/config.yml", "$XDG_CONFIG_HOME/doctl", "$XDG_CONFIG_HOME/rclone",
+		"$XDG_CONFIG_HOME/temporalio", "~/Library/Application Support/temporalio", "$TEMPORAL_CONFIG_FILE", "$TEMPORAL_TLS_CLIENT_KEY_PATH",
 		"~/.vault-token", "~/.terraform.d/credentials.tfrc.json", "~/.pulumi/credentials.json",
 		// Publishing.
 		"~/.docker/config.json", "$DOCKER_CONFIG/config.json", "$XDG_CONFIG_HOME/containers/auth.json", "$XDG_RUNTIME_DIR/containers/auth.json",

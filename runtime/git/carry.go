@@ -80,8 +80,7 @@ func (r *Repo) RefuseLFS(ctx context.Context, commit string) error {
 // Copy makes the refs under one prefix here the same as the remote's under another.
 // With no leading +, it refuses a ref whose history was rewritten.
 func (r Remote) Copy(ctx context.Context, from, to string) error {
-	_, err := r.run(ctx, "fetch", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", r.Name, from+"*:"+to+"*")
-	return err
+	return r.fetch(ctx, from+"*:"+to+"*", "--prune", "--no-prune-tags")
 }
 
 // List maps the remote's refs that match a pattern to their commits.

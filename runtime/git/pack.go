@@ -50,9 +50,11 @@ func (r *Repo) Unpack(ctx context.Context, pack io.Reader, commits []string) err
 	if err := r.Exec(ctx, Call{Args: []string{"index-pack", "--stdin"}, Stdin: pack}); err != nil {
 		return err
 	}
-	err := r.Exec(ctx, Call{
-		Args:  []string{"rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"},
-		Stdin: strings.NewReader(strings.Join(commits, "\n") + "\n"),
+	err := r.despiteWorktrees(func() error {
+		return r.Exec(ctx, Call{
+			Args:  []string{"rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"},
+			Stdin: strings.NewReader(strings.Join(commits, "\n") + "\n"),
+		})
 	})
 	if err != nil {
 		return fmt.Errorf("this clone lacks history that the run builds on; fetch it and try again: %w", err)

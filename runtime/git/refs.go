@@ -71,6 +71,15 @@ func (r *Repo) WithWorktreeLock(action func() error) error {
 	return action()
 }
 
+// despiteWorktrees runs a command that looks at every worktree's HEAD, as a fetch does. Only
+// if it has met one half made does it wait for the lock, since it may be slow.
+func (r *Repo) despiteWorktrees(command func() error) error {
+	if err := command(); err == nil || !strings.Contains(err.Error(), "worktrees/") {
+		return err
+	}
+	return r.WithWorktreeLock(command)
+}
+
 // Branch is a run's branch. It is safe for concurrent use.
 type Branch struct {
 	Repo *Repo

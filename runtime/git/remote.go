@@ -61,16 +61,24 @@ func (r Remote) FetchRef(ctx context.Context, ref string) (string, error) {
 		return "", err
 	}
 	if _, missing := r.Repo.Resolve(ctx, commit); missing != nil {
-		_, err = r.run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", r.Name, ref)
+		err = r.fetch(ctx, ref, "--quiet")
 	}
 	return commit, err
+}
+
+func (r Remote) fetch(ctx context.Context, refspec string, options ...string) error {
+	return r.Repo.despiteWorktrees(func() error {
+		_, err := r.run(ctx, slices.Concat([]string{"-c", "core.packedRefsTimeout=30000", "fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="},
+			options, []string{"--", r.Name, refspec})...)
+		return err
+	})
 }
 
 // Unshallow fetches the history that a shallow clone lacks.
 func (r Remote) Unshallow(ctx context.Context) error {
 	shallow, err := r.Repo.Run(ctx, "rev-parse", "--is-shallow-repository")
 	if shallow == "true" {
-		_, err = r.run(ctx, "fetch", "--quiet", "--unshallow", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", r.Name, "HEAD")
+		err = r.fetch(ctx, "HEAD", "--quiet", "--unshallow")
 	}
 	return err
 }

@@ -69,15 +69,19 @@ func (s *Session) Cancel(ctx context.Context, note string) error {
 	return s.removeWorktrees()
 }
 
-func (s *Session) placeBranches(ctx context.Context) {
+// placeBranches reports whether every branch is now at its tip.
+func (s *Session) placeBranches(ctx context.Context) (all bool) {
+	all = true
 	for line := range s.State().Lines() {
 		if !line.HasBranch() {
 			continue
 		}
 		if err := s.branchOf(line).Move(ctx, line.Tip.Commit); err != nil {
+			all = false
 			s.engine.Log.Warn("a branch stays behind", "error", err)
 		}
 	}
+	return all
 }
 
 // saveLooseEnds puts on saved refs the work that will never reach a branch: changes

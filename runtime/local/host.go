@@ -142,6 +142,7 @@ func (h *Host) Perform(ctx context.Context, ticket relay.Ticket, heard func() bo
 	mustPost := !heard()
 	if mustPost {
 		if err := w.StillDue(ctx, job); errors.Is(err, errSuperseded) {
+			h.Engine.Log.Warn("a result came too late, and is dropped", "run", ticket.RunID, "node", ticket.Node)
 			return report, nil
 		}
 	}

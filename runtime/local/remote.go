@@ -105,9 +105,7 @@ func (e *Engine) openMirror(ctx context.Context, hold *store.Hold, l *link) (s *
 	if err != nil {
 		return nil, errors.Join(err, s.run.Close())
 	}
-	if l.mirror.Shown != l.mirror.Tip {
-		s.placeBranches(ctx)
-	}
+	s.behind = l.mirror.Shown != l.mirror.Tip && !s.placeBranches(ctx)
 	return s, nil
 }
 

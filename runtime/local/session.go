@@ -87,7 +87,7 @@ type Session struct {
 	// edited has the commits of staged edits, each under the name of its ref.
 	edited      []lineWork
 	parallelism int
-	// behind says that an order has taken the folder past the state.
+	// behind says that the views or the branches are not those of the folder's latest turn.
 	behind bool
 }
 

@@ -26,9 +26,11 @@ const (
 	requestTime = 20 * time.Second
 	orderTime   = 2 * time.Minute
 	// settleTime lets a worker that has just started be heard of.
-	settleTime = 3 * time.Second
-	// outage is how long a run is followed while the server does not answer.
-	outage = 2 * time.Minute
+	settleTime = 5 * time.Second
+	// outage is how long a run is followed while the server does not answer, and absenceTime
+	// while it knows of no worker, as it does not just after a restart.
+	outage      = 2 * time.Minute
+	absenceTime = 15 * time.Second
 )
 
 // Cluster is a Temporal service. It implements local.Cluster.
@@ -37,8 +39,8 @@ type Cluster struct {
 	options client.Options
 	key     secret.SharedKey
 	log     hclog.Logger
-	// heard is when the server last answered Trouble.
-	heard time.Time
+	// silence and vacancy time what Trouble has found without a break: no server, and no worker.
+	silence, vacancy spell
 }
 
 // Dial connects by Temporal's usual settings, from the environment and its configuration file.
@@ -53,7 +55,7 @@ func Dial(ctx context.Context, log hclog.Logger) (local.Cluster, error) {
 	}
 	options.HostPort, options.Namespace = cmp.Or(options.HostPort, client.DefaultHostPort), cmp.Or(options.Namespace, client.DefaultNamespace)
 	options.Logger = quietLog{log}
-	c := &Cluster{options: options, key: key, log: log, heard: time.Now()}
+	c := &Cluster{options: options, key: key, log: log}
 	ctx, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()
 	if c.client, err = client.DialContext(ctx, options); err != nil {
@@ -160,7 +162,7 @@ func (c *Cluster) Order(ctx context.Context, project string, order relay.Order) 
 		return nil
 	}
 	if waiting.Err() != nil && ctx.Err() == nil {
-		err = cmp.Or(c.Trouble(ctx, project, order.RunID, nil), errors.New("no worker has answered within "+orderTime.String()))
+		err = cmp.Or(c.Trouble(ctx, project, order.RunID, nil), fmt.Errorf("no worker of %s has answered within %s", project, orderTime))
 	}
 	return fmt.Errorf("%w\nThis may still take effect; see whether it has with: conductor status --run %s", err, order.RunID)
 }
@@ -206,13 +208,10 @@ func (c *Cluster) Trouble(ctx context.Context, project, runID string, executors 
 	} else if err == nil {
 		absence, err = c.absence(ctx, project, executors)
 	}
-	if err != nil && time.Since(c.heard) > outage {
+	vacant := c.vacancy.lasted(absence != nil)
+	if c.silence.lasted(err != nil) > outage {
 		return c.unreachable(err)
-	} else if err != nil {
-		return nil //nolint:nilerr // the server may be restarting
 	}
-	wasAway := time.Since(c.heard) > requestTime/2 // a server that has just started has not heard of its workers yet
-	c.heard = time.Now()
 	switch described.GetWorkflowExecutionInfo().GetStatus() {
 	case enums.WORKFLOW_EXECUTION_STATUS_FAILED, enums.WORKFLOW_EXECUTION_STATUS_TERMINATED, enums.WORKFLOW_EXECUTION_STATUS_TIMED_OUT:
 		return errEnded(runID)
@@ -222,10 +221,23 @@ func (c *Cluster) Trouble(ctx context.Context, project, runID string, executors 
 			return fmt.Errorf("the workers cannot record the run, and keep trying: %s", activity.GetLastFailure().GetMessage())
 		}
 	}
-	if absence == nil || wasAway {
-		return nil
+	if vacant > absenceTime {
+		return absence
 	}
-	return c.Check(ctx, project, executors)
+	return nil
+}
+
+// spell is a time through which something has held.
+type spell struct{ since time.Time }
+
+func (s *spell) lasted(holds bool) time.Duration {
+	if !holds {
+		s.since = time.Time{}
+		return 0
+	} else if s.since.IsZero() {
+		s.since = time.Now()
+	}
+	return time.Since(s.since)
 }
 
 func errEnded(runID string) error {

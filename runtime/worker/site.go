@@ -12,6 +12,7 @@ import (
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/process"
+	"github.com/conductor/conductor/runtime/relay"
 	"github.com/conductor/conductor/runtime/workspace"
 )
 
@@ -30,7 +31,8 @@ func (w *Worker) environment(credentials []string) []string {
 	if w.HasAgents {
 		env = confine.Environ(env, slices.Concat(w.Plan.Sandbox.PassEnv, credentials))
 	}
-	for _, notifier := range w.Plan.Notifiers { // a webhook's URL is a secret, under any name
+	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, relay.KeyVariable+"=") }) // with it, a step could approve
+	for _, notifier := range w.Plan.Notifiers {                                                                      // a webhook's URL is a secret, under any name
 		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, notifier.WebhookEnv+"=") })
 	}
 	return append(env, "CONDUCTOR_RUN="+w.RunID)

@@ -67,7 +67,8 @@ func (a *app) resumeCommand() *cobra.Command {
 		if session.State().Status(false) == machine.Done && !*adopt {
 			return nil // driving it only clears up
 		}
-		if mirror := session.Mirror(); mirror != nil && mirror.Driven && !*adopt && raised == (caps{}) && !fixBase {
+		changesNothing := !*adopt && !fixBase && raised.applyTo(session.State().Budget) == session.State().Budget
+		if mirror := session.Mirror(); mirror != nil && mirror.Driven && changesNothing {
 			return nil // it is followed, and given a workflow if it has lost its own
 		}
 		if *adopt {

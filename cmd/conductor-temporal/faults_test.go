@@ -1,0 +1,188 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/conductor/conductor/runtime/machine"
+)
+
+var chain = steps(`
+step "first" { agent = agent.writer }
+step "slow" {
+  agent   = agent.writer
+  after   = [step.first]
+  retries = 0
+}
+approval "ship" {}
+step "last" { agent = agent.writer }`)
+
+// pausing holds attempt N of step.slow, with its work half done, until the mark go.N.
+const pausing = `
+echo "attempt $CONDUCTOR_ATTEMPT" >>$CONDUCTOR_NODE.txt
+if [ $CONDUCTOR_NODE = step.slow ]; then
+  echo $WORKER >$mark.paused.$CONDUCTOR_ATTEMPT
+  until [ -e $mark.go.$CONDUCTOR_ATTEMPT ] || [ ! -d $OUT ]; do sleep 0.1; done
+fi
+echo '{}'`
+
+// follows waits until the workers have stopped, and returns the run's story.
+func (p *person) follows(code int) string {
+	p.Helper()
+	return p.does(code, "status", "--watch")
+}
+
+func (p *person) file(name string) string {
+	p.Helper()
+	return p.shell("git show " + p.status().Branch + ":" + name)
+}
+
+func TestKilledAndRestartedWorkersLoseNothing(t *testing.T) {
+	t.Parallel()
+	f, workers := ownFleet(t, shared.get(t).server), map[string]*daemon{}
+	for _, name := range []string{"one", "two", "three"} {
+		workers[name] = f.worker(t, name, "--lost-after", "10s")
+	}
+	p := f.author(t, chain, pausing)
+	p.detaches()
+	victim := p.awaitsMark("paused.1")
+	p.marks("go.2")
+	workers[victim].stop(syscall.SIGKILL)
+	says(t, p.follows(3), "step.slow was interrupted", "approval.ship waits")
+
+	for name, worker := range workers {
+		worker.stop(syscall.SIGKILL)
+		f.worker(t, name)
+	}
+	saved := fmt.Sprintf("cd %s/%s/app; git for-each-ref --format='%%(refname):step.slow.txt' refs/conductor/%s/saved | xargs -r git show", f.root, victim, p.run)
+	p.awaits("the killed worker's unfinished work", func() bool { return p.shell(saved) == "attempt 1" })
+	p.awaits("its worktrees go", func() bool { return p.shell("git -C "+f.root+"/"+victim+"/app worktree list | wc -l") == "1" })
+
+	other := p.colleague()
+	other.does(0, "approve")
+	equal(t, "the calls", p.calls(), "step.first step.slow step.slow step.last")
+	equal(t, "the work", other.file("step.first.txt")+", "+p.file("step.slow.txt"), "attempt 1, attempt 2")
+	equal(t, "the calls in the budget", p.status().Calls, 4)
+}
+
+func TestStoppedWorkerHandsItsStepBack(t *testing.T) {
+	t.Parallel()
+	f := ownFleet(t, shared.get(t).server)
+	hasty := f.worker(t, "hasty", "--lost-after", "1h")
+	p := f.author(t, chain, pausing)
+	p.detaches()
+	p.awaitsMark("paused.1")
+	patient := f.worker(t, "patient", "--drain", "1h")
+	hasty.stop(syscall.SIGTERM)
+	equal(t, "the exit code", hasty.ProcessState.ExitCode(), 0)
+	equal(t, "the next worker", p.awaitsMark("paused.2"), "patient")
+	equal(t, "the saved work", p.shell("git show "+p.status().SavedRefs[0]+":step.slow.txt"), "attempt 1")
+
+	must(t, patient.Process.Signal(syscall.SIGTERM))
+	must(t, patient.await(func() bool { return strings.Contains(patient.printed(), "stopping") }))
+	p.marks("go.2")
+	<-patient.ended
+	f.worker(t, "hasty")
+	p.follows(3)
+	equal(t, "the work", p.file("step.slow.txt"), "attempt 2")
+}
+
+func TestStepThatEndsItsWorkersWaitsForAPerson(t *testing.T) {
+	t.Parallel()
+	f := ownFleet(t, shared.get(t).server)
+	p := f.author(t, steps(`step "slow" { agent = agent.writer }`), pausing)
+	for attempt := 1; attempt <= 3; attempt++ {
+		worker := f.worker(t, "one", "--lost-after", "2s")
+		if attempt == 1 {
+			p.detaches()
+		}
+		p.awaits("the next attempt", func() bool { // a busy machine may lose it a worker sooner
+			return p.marked(fmt.Sprint("paused.", attempt)) != "" || p.status().Status == machine.Waiting
+		})
+		worker.stop(syscall.SIGKILL)
+	}
+	f.worker(t, "one")
+	says(t, p.follows(3), "its worker was lost 3 times in a row")
+	p.marks("go.4")
+	p.does(0, "resume")
+}
+
+// A worker is cut off from Temporal, and goes on with a step of one run and the delivery of another.
+func TestLateFinisherReplacesNothingAndDeliversNothing(t *testing.T) {
+	t.Parallel()
+	f := ownFleet(t, shared.get(t).server)
+	gate := newGateway(t, f.server)
+	f.route = gate.settings
+	late := f.worker(t, "late", "--lost-after", "10s")
+	f.route = nil
+
+	writer := f.author(t, chain, pausing)
+	sender := f.author(t, f.onForge("")+steps(`step "write" { agent = agent.writer }`)+`
+hook "hold" {
+  on      = ["outbound"]
+  timeout = "10m"
+  command = "m=$OUT/$CONDUCTOR_RUN; echo set >$m.held.$WORKER; until [ -e $m.go.$WORKER ] || [ ! -d $OUT ]; do sleep 0.1; done"
+}`, pausing)
+	sender.shell("git push -q")
+	writer.detaches()
+	sender.detaches()
+	writer.awaitsMark("paused.1")
+	sender.awaitsMark("held.late")
+	gate.cut()
+	f.worker(t, "spare")
+	writer.awaitsMark("paused.2")
+	sender.awaitsMark("held.spare")
+
+	writer.marks("go.1")
+	sender.marks("go.late")
+	must(t, late.await(func() bool { return strings.Count(late.printed(), "came too late") == 2 }))
+	equal(t, "what the late one pushed", sender.shell("git ls-remote origin 'refs/heads/conductor/*' '*/parcels/*'"), "")
+	equal(t, "pull requests", len(f.hosted.PullRequests()), 0)
+
+	writer.marks("go.2")
+	sender.marks("go.spare")
+	writer.follows(3)
+	sender.follows(0)
+	equal(t, "the work", writer.file("step.slow.txt"), "attempt 2")
+	equal(t, "pull requests", len(f.hosted.PullRequests()), 1)
+}
+
+func TestServerRestartRepeatsNoStep(t *testing.T) {
+	t.Parallel()
+	f := ownFleet(t, ownServer(t, "--db-filename", t.TempDir()+"/temporal.db"))
+	f.worker(t, "one", "--lost-after", "10s")
+	p := f.author(t, chain, pausing)
+	p.detaches()
+	p.awaitsMark("paused.1")
+	f.stop(syscall.SIGKILL)
+	says(t, p.does(0, "status"), "is running")
+	says(t, p.does(1, "cancel"), "cannot use the namespace", f.address())
+
+	p.marks("go.1")
+	p.awaits("the result on the remote", func() bool { return p.shell("git ls-remote origin '*/parcels/*'") != "" })
+	must(t, f.start())
+	p.follows(3)
+	p.does(0, "approve")
+	equal(t, "the calls", p.calls(), "step.first step.slow step.last")
+	equal(t, "the work", p.file("step.slow.txt"), "attempt 1")
+}
+
+func TestRunOutlivesItsWorkflow(t *testing.T) {
+	t.Parallel()
+	p := shared.get(t).author(t, chain, pausing)
+	p.detaches()
+	p.awaitsMark("paused.1")
+	must(t, p.client.CancelWorkflow(t.Context(), "conductor/"+p.run, ""))
+	says(t, p.follows(130), "conductor resume")
+	p.does(0, "resume", "--detach")
+	p.awaitsMark("paused.2")
+
+	must(t, p.client.TerminateWorkflow(t.Context(), "conductor/"+p.run, "", "by a test"))
+	p.marks("go.3")
+	p.does(3, "resume")
+	equal(t, "the calls", p.calls(), "step.first step.slow step.slow step.slow")
+}
