@@ -143,7 +143,7 @@ func TestSubagentsAreHeldToTheirWorktree(t *testing.T) {
 	u.withClaude(cast(obedient, func(c claudetest.Conversation) claudetest.Move {
 		if tree := worktreeOf(c); c.Turn == 0 {
 			tries.add(
-				attempt{claudetest.Bash(`echo "in $PWD with [$GH_TOKEN$ANTHROPIC_API_KEY], it's $CONDUCTOR_NODE"; exit 7`), "Exit code 7\nin " + tree + " with [], it's step.write"},
+				attempt{claudetest.Bash(`echo "in $PWD with [$GH_TOKEN$ANTHROPIC_API_KEY$CLAUDE_CODE_MESSAGING_TOKEN], it's $CONDUCTOR_NODE"; exit 7`), "Exit code 7\nin " + tree + " with [], it's step.write"},
 				attempt{claudetest.Bash("echo x >" + u.dir + "/kept.txt"), "Read-only file system"},
 				attempt{claudetest.Bash("touch $HOME/.local/state/conductor/sessions/*/stop $HOME/.local/state/conductor/sessions/x"), "Read-only file system"},
 				attempt{claudetest.Write(u.dir+"/new.txt", "x"), "outside your working tree"},

@@ -74,10 +74,13 @@ func TestPluginSetsUpShapesAndRunsConcerto(t *testing.T) {
 		}
 		return obedient(c)
 	}, func(c claudetest.Conversation) claudetest.Move {
-		if strings.Contains(string(c.Schema), `"subtasks"`) {
+		switch schema := string(c.Schema); {
+		case strings.Contains(schema, `"contract"`) && !strings.Contains(c.Prompt, "For -2, it's -2"):
+			return claudetest.Answer(`{"outputs": {"questions": ["For which number?"]}}`)
+		case strings.Contains(schema, `"subtasks"`):
 			const subtask = `{"id": %q, "title": "Mend abs", "description": "d", "repo": "", "blocked_by": [], "criteria": ["AC1"]}`
 			return claudetest.Answer(fmt.Sprintf(`{"outputs": {"subtasks": [`+subtask+`, `+subtask+`]}}`, "one", "two"))
-		} else if strings.Contains(string(c.Schema), `"proof"`) {
+		case strings.Contains(schema, `"proof"`):
 			if c.Turn == 0 { // each waits for the other, and signs its own worktree
 				return claudetest.Bash(`echo "$CONDUCTOR_NODE" >signed.txt; touch "$OUT/$CONDUCTOR_NODE"; until [ $(ls $OUT | wc -l) = 2 ]; do sleep 0.05; done`)
 			}
@@ -88,11 +91,12 @@ func TestPluginSetsUpShapesAndRunsConcerto(t *testing.T) {
 	chat := u.openChat()
 	chat.say("/conductor:setup", "It is set up.")
 	contains(t, u.sh("git add -A && git commit -qm Policy && cat conductor.hcl"), `import "std/concerto"`)
-	contains(t, chat.say("/conductor:shape --out ../task.md abs is wrong", stopped), "AC1: Given -2, when Abs is called, then it is 2")
+	contains(t, chat.say("/conductor:shape --out ../task.md abs is wrong", asking), "Stop says: For which number?")
+	contains(t, chat.say("/conductor:conduct answer For -2, it's -2", stopped), "AC1: Given -2, when Abs is called, then it is 2")
 	chat.say("/conductor:run --auto-approve --task-file ../task.md", stopped)
 
 	status := u.statusIs(machine.Done)
-	if subagents, clis := callsIn(server); subagents != 8 || clis != 0 || len(status.Results) != 2 {
+	if subagents, clis := callsIn(server); subagents != 9 || clis != 0 || len(status.Results) != 2 {
 		t.Fatalf("%d subagents and %d CLIs led to %+v", subagents, clis, status.Results)
 	}
 	for _, result := range status.Results {

@@ -46,8 +46,9 @@ func (a *app) serveSession(ctx context.Context) error {
 	if err == nil {
 		a.driver, err = dispatch.Attach(ctx, desk, order.Session, a.signals.cancel)
 	}
-	if err == nil { // the run's programs are not the plugin's hooks
-		err = os.Unsetenv(pluginVariable)
+	// The run's programs are not the plugin's hooks, and may send the session no message.
+	for _, name := range []string{pluginVariable, "CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN"} {
+		err = errors.Join(err, os.Unsetenv(name))
 	}
 	if start.Ready(err); err != nil {
 		return err
@@ -64,7 +65,9 @@ func (a *app) serveSession(ctx context.Context) error {
 // inSession has the session, if there is one, do the calls that would start Claude Code.
 func (a *app) inSession(engine *local.Engine) *local.Engine {
 	if a.driver != nil {
-		kind := a.driver.Kind(engine.Store.LogDir)
+		kind := a.driver.Kind(func(run string) []string { // the copies of its other repositories are among its worktrees
+			return []string{engine.Store.LogDir(run), engine.Store.WorktreeRoot(run)}
+		})
 		engine.Kinds[kind.Schema.Kind] = kind
 		engine.Through = "" // no tool call started this, but a person's own command
 	}

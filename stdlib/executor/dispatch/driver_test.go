@@ -46,7 +46,7 @@ func attach(t *testing.T, home string, patience time.Duration) (context.Context,
 func offer(ctx context.Context, driver *dispatch.Driver, env ...string) error {
 	none := cty.NullVal(cty.String)
 	settings := cty.ObjectVal(map[string]cty.Value{"command": cty.NullVal(cty.List(cty.String)), "model": none, "billing": none})
-	executor, err := driver.Kind(func(run string) string { return run }).New(ctx, settings, "")
+	executor, err := driver.Kind(func(string) []string { return nil }).New(ctx, settings, "")
 	if err == nil {
 		_, err = executor.(runtime.Waiter).Wait(ctx, runtime.Request{Node: "step.read", ReadOnly: true, Log: io.Discard, Site: process.Site{Owner: "no-run/step.read", Env: env}})
 	}
@@ -80,7 +80,9 @@ func TestATicketHoldsNoValueOfTheEnvironment(t *testing.T) {
 		t.Errorf("the ticket is %s", ticket)
 	}
 	withdraw()
-	<-ended
+	if <-ended == nil {
+		t.Error("the call was not withdrawn")
+	}
 	if err := desk.Report(id); err == nil || !strings.Contains(err.Error(), "no open ticket") {
 		t.Errorf("the report of a withdrawn ticket gave %v", err)
 	}

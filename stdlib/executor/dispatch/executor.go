@@ -19,9 +19,9 @@ import (
 )
 
 // Kind returns the claude executor, changed to offer its calls to the session. A call
-// with a setting that a subagent cannot be held to still starts the CLI. logs gives the
-// folder of a run's logs.
-func (d *Driver) Kind(logs func(run string) string) runtime.ExecutorKind {
+// with a setting that a subagent cannot be held to still starts the CLI. readable gives
+// the folders outside its worktree that a run's prompts may point an agent to.
+func (d *Driver) Kind(readable func(run string) []string) runtime.ExecutorKind {
 	kind := claude.Kind()
 	newCLI := kind.New
 	kind.New = func(ctx context.Context, value cty.Value, policyDir string) (runtime.Executor, error) {
@@ -30,7 +30,7 @@ func (d *Driver) Kind(logs func(run string) string) runtime.ExecutorKind {
 			return newCLI(ctx, value, policyDir)
 		}
 		return &executor{
-			driver: d, model: settings.Model, credentials: kind.Credentials(value), logs: logs,
+			driver: d, model: settings.Model, credentials: kind.Credentials(value), readable: readable,
 			cli: sync.OnceValues(func() (runtime.Executor, error) { return newCLI(context.WithoutCancel(ctx), value, policyDir) }),
 		}, nil
 	}
@@ -41,7 +41,7 @@ type executor struct {
 	driver      *Driver
 	model       string
 	credentials []string
-	logs        func(run string) string
+	readable    func(run string) []string
 	cli         func() (runtime.Executor, error)
 }
 
@@ -69,7 +69,7 @@ func (e *executor) Wait(ctx context.Context, request runtime.Request) (runtime.E
 	run, _, _ := strings.Cut(request.Site.Owner, "/")
 	t := &ticket{
 		folder: folder(e.driver.desk.path(id)), ID: id, Node: strings.TrimSpace(request.Node + " " + request.Member),
-		Subagent: Prefix + subagent, Tools: tools, Site: request.Site, Logs: e.logs(run),
+		Subagent: Prefix + subagent, Tools: tools, Site: request.Site, Readable: append(e.readable(run), request.Site.Dir),
 	}
 	if IsAlias(model) {
 		t.Model = model

@@ -45,8 +45,8 @@ type ticket struct {
 	// Site is where its commands run. A name alone in its Env stands for the
 	// session's own value, so that no secret is written down.
 	Site process.Site `json:"site"`
-	// Logs is the folder that a prompt may point to for the rest of a check's output.
-	Logs string `json:"logs"`
+	// Readable has the folders that it may read without the user's permission.
+	Readable []string `json:"readable"`
 }
 
 type stage int

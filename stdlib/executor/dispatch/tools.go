@@ -55,12 +55,11 @@ func (d Desk) subagentTool(event Event, self string) (Response, error) {
 	return Response{}, nil
 }
 
-// reading allows the run's worktrees, among which are the copies of its other repositories,
-// and its logs. The checkout is refused, since a judge would take it for the work. For
-// any other path, the user's own permissions decide.
+// reading refuses the checkout, since a judge would take it for the work. For a path
+// that is neither there nor the run's, the user's own permissions decide.
 func (t *ticket) reading(event Event, path string) Response {
 	switch {
-	case isInside(filepath.Dir(t.Site.Dir), path), isInside(t.Logs, path):
+	case slices.ContainsFunc(t.Readable, func(dir string) bool { return isInside(dir, path) }):
 		return allow(nil)
 	case !filepath.IsAbs(path), isInside(event.Dir, path):
 		return deny("%s is in the user's checkout, which lacks the run's work. Give an absolute path inside your working tree, %s.", path, t.Site.Dir)
