@@ -154,7 +154,7 @@ func TestSubagentsAreHeldToTheirWorktree(t *testing.T) {
 				attempt{claudetest.Write(tree+"/deep/new.txt", "needle"), "created"},
 				attempt{claudetest.Bash("cat <<'EOF' >note.txt\nIt's $(text) # too\nEOF\ncat note.txt && rm -rf deep # gone"), "It's $(text) # too"},
 				attempt{claudetest.Bash("true && mkdir $OUT/denied"), "denied"},
-				attempt{claudetest.Bash("git push origin HEAD"), "No agent may run `git push`"},
+				attempt{claudetest.Bash("git push origin HEAD:topic"), "No agent may run `git push`"},
 				attempt{claudetest.Bash("touch $OUT/late"), "Stop now"},
 			)
 		}
