@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -175,10 +176,33 @@ func TestCtrlZLeavesTheTerminalToTheShell(t *testing.T) {
 	p.await("Make it so\n  needs you at approval.ship")
 }
 
-func TestATerminalGetsTheEndOfALongPast(t *testing.T) {
+func TestASecondSignalLeavesNoBoard(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, staged(map[string]string{
+		"conductor.hcl": "workflow \"main\" {\nphase \"build\" {\nstep \"build\" { agent = agent.writer }\n}\n}",
+		"agent.sh":      "trap '' TERM; echo Deaf; sleep 600",
+	}))
+	u.cancelAtEnd()
+	p := u.inPane(80, 40)
+	p.enter(`conductor apply --auto-approve Listen; echo "exit $?"`)
+	p.await("└ Deaf")
+	driver := u.holder(u.status())
+	p.tmux("send-keys", "C-c")
+	p.awaitThat("a board after the notice", func(screen string) bool {
+		_, after, _ := strings.Cut(screen, "Saving the run")
+		return strings.Contains(after, "└ Deaf") || strings.Contains(screen, "exit 130")
+	})
+	_ = syscall.Kill(driver, syscall.SIGTERM) // on a slow machine the agent's grace is over, and it has ended
+	p.await("exit 130")
+	if _, after, _ := strings.Cut(p.screen(), "exit 130"); strings.Trim(after, "$# \n") != "" {
+		t.Errorf("the prompt is followed by %q", after)
+	}
+}
+
+func TestWatchersOfALongPast(t *testing.T) {
 	t.Parallel()
 	var steps strings.Builder
-	for i := range 120 {
+	for i := range 200 {
 		fmt.Fprintf(&steps, "step \"s%d\" { run = \"true\" }\n", i)
 	}
 	u := newUser(t, map[string]string{"conductor.hcl": "tier \"only\" { workflow = workflow.main }\nworkflow \"main\" {\nphase \"all\" {\n" + steps.String() + "}\n}"})
@@ -190,6 +214,19 @@ func TestATerminalGetsTheEndOfALongPast(t *testing.T) {
 	p.await("exit 0")
 	dropped := len(lines) - 200
 	contains(t, p.history(), fmt.Sprintf("\n… %d earlier lines, which conductor logs shows\n%s\n", dropped, strings.Join(lines[dropped:], "\n")))
+
+	stuck := u.command("conductor", "status", "--watch", "--json") // its events are more than a pipe holds
+	out, err := stuck.StdoutPipe()
+	must(t, errors.Join(err, stuck.Start()))
+	_, err = out.Read(make([]byte, 1))
+	must(t, err)
+	ended := make(chan error, 1)
+	go func() { ended <- stuck.Wait() }()
+	for deadline := time.Now().Add(patience); len(ended) == 0; time.Sleep(50 * time.Millisecond) {
+		if _ = stuck.Process.Signal(syscall.SIGTERM); time.Now().After(deadline) {
+			t.Fatal("no signal ends a watcher that nobody reads:", stuck.Process.Kill())
+		}
+	}
 }
 
 func TestAKilledCallHasNoExactCost(t *testing.T) {

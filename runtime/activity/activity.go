@@ -67,8 +67,10 @@ func readTail(path string) (tail string, written time.Time) {
 // agent's log a recent tool call, which follows "> ", comes first.
 func In(log string, ofAgent bool) (action string) {
 	lines := strings.FieldsFunc(log, func(r rune) bool { return r == '\n' || r == '\r' })
-	for _, line := range slices.Backward(lines[max(0, len(lines)-lookBack):]) {
-		if call, ok := strings.CutPrefix(line, "> "); ok && ofAgent {
+	for i, line := range slices.Backward(lines) {
+		if action != "" && len(lines)-i > lookBack {
+			break
+		} else if call, ok := strings.CutPrefix(line, "> "); ok && ofAgent {
 			return strings.TrimSpace(call)
 		}
 		line = strings.TrimSpace(line)

@@ -28,7 +28,7 @@ func TestLatest(t *testing.T) {
 		{machine.CallJudge, "Reading\r\n```\r\n{\"verdict\": \"pass\"}\r\n", "Reading"},
 		{machine.CallAgent, "> jest\n" + strings.Repeat("passed\n", 40), "passed"},
 		{machine.CallAgent, "> Bash cd " + root + "/run-0 && diff " + root + "/run-0/a/b.go '" + root + ".api/run.api-1/c'\n", "Bash cd . && diff a/b.go 'c'"},
-		{machine.RunChecks, "── check tests\n{\"Action\":\"run\"}\n", "check tests"},
+		{machine.RunChecks, "── check tests\n" + strings.Repeat("{\"Action\":\"run\"}\n", 40), "check tests"},
 		{machine.RunCommand, "> app@1 test\n10%\r\t20%\tdone\r\n\n---\n", "20% done"},
 		{machine.RunCommand, strings.Repeat("x", 1<<20) + "\nlast\n", "last"},
 		{machine.RunCommand, strings.Repeat("x", 1<<20) + "\n", strings.Repeat("x", 299) + "…"},

@@ -47,7 +47,7 @@ func (s *signals) watch(received <-chan os.Signal) {
 	for again := range received {
 		if again != syscall.SIGHUP { // a closing terminal sends more than one
 			_ = process.Sweep(*s.runID.Load()) // the next resume sweeps again
-			os.Exit(exitInterrupted)
+			view.WithoutBoard(func() { os.Exit(exitInterrupted) })
 		}
 	}
 }

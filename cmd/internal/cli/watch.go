@@ -42,6 +42,7 @@ func (a *app) watch(ctx context.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends even a watcher whose pipe is full
 	run, err := a.follow(ctx, w, id, a.out, 0)
 	if err != nil {
 		return err

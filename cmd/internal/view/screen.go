@@ -38,18 +38,19 @@ var shown struct {
 	board string
 }
 
-// eraseOnSuspend keeps the shell from writing its prompt over a board.
-var eraseOnSuspend = sync.OnceFunc(func() {
-	onSuspend(func(suspend func()) {
-		shown.Lock()
-		defer shown.Unlock()
-		if shown.board != "" {
-			_, _ = shown.file.WriteString(eraseBelow) // as for draw
-			shown.board = ""
-		}
-		suspend()
-	})
-})
+// WithoutBoard takes any board off the terminal, and lets none be drawn until leave
+// returns. A process that stops or exits otherwise has the shell write over its board.
+func WithoutBoard(leave func()) {
+	shown.Lock()
+	defer shown.Unlock()
+	if shown.board != "" {
+		_, _ = shown.file.WriteString(eraseBelow) // as for draw
+		shown.board = ""
+	}
+	leave()
+}
+
+var eraseOnSuspend = sync.OnceFunc(func() { onSuspend(WithoutBoard) })
 
 func newScreen(p *Printer) *screen {
 	_ = p.Flush() // as for draw
