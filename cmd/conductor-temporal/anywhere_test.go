@@ -138,12 +138,13 @@ func TestPageFollowsAndDecidesARunOfAnotherMachine(t *testing.T) {
 	equal(t, "the calls", p.calls(), "step.first step.slow step.last")
 }
 
+// The shaper is slow enough for the waiting command to look after its workers meanwhile.
 func TestWorkersShapeTheTaskAndOpenOnePullRequest(t *testing.T) {
 	t.Parallel()
 	f := shared.get(t)
 	p := f.author(t, f.onForge("")+"shaper { agent = agent.reader }"+steps(`step "write" { agent = agent.writer }`), `
 case $CONDUCTOR_NODE.$CONDUCTOR_ATTEMPT in
-shaper.*) echo "on $WORKER" >&2; echo '{"cost_usd": 1, "outputs": {"contract": {"task": "Greet people", "criteria": [{"given": "a name", "when": "it runs", "then": "it greets"}]}}}'; exit ;;
+shaper.*) sleep 6; echo "on $WORKER" >&2; echo '{"cost_usd": 1, "outputs": {"contract": {"task": "Greet people", "criteria": [{"given": "a name", "when": "it runs", "then": "it greets"}]}}}'; exit ;;
 esac`+writeOrPass)
 	p.shell("git switch -q -c topic && git push -q origin main~:refs/heads/topic")
 	says(t, p.applies(1), "a pull request would publish them")

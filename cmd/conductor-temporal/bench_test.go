@@ -49,8 +49,8 @@ func TestSlotsBoundAWorkerAcrossItsQueues(t *testing.T) {
 
 // BenchmarkHundredRuns starts 100 runs of one sleeping agent each, on workers of 25 slots.
 func BenchmarkHundredRuns(b *testing.B) {
-	const runs, slots, sleep = 100, 25, 120
-	for _, workers := range []int{1, 2, 4} {
+	const runs, slots, sleep = 100, 25, 180
+	for _, workers := range []int{4, 2, 1} {
 		b.Run(fmt.Sprintf("workers=%d", workers), func(b *testing.B) {
 			for b.Loop() {
 				f := ownFleet(b, ownServer(b))

@@ -4,11 +4,13 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/conductor/conductor/runtime/machine"
+	"github.com/conductor/conductor/stdlib/forge/forgetest"
 )
 
 var chain = steps(`
@@ -149,6 +151,26 @@ hook "hold" {
 	sender.follows(0)
 	equal(t, "the work", writer.file("step.slow.txt"), "attempt 2")
 	equal(t, "pull requests", len(f.hosted.PullRequests()), 1)
+}
+
+func TestDeliveryThatDiesAfterItsPushIsFinishedByAnother(t *testing.T) {
+	t.Parallel()
+	f := ownFleet(t, shared.get(t).server)
+	doomed := f.worker(t, "doomed", "--lost-after", "10s")
+	f.forge.Observe(func(exchange forgetest.Exchange) {
+		if exchange.Request.Method == http.MethodPost && strings.HasSuffix(exchange.Request.URL.Path, "/pulls") {
+			doomed.stop(syscall.SIGKILL)
+		}
+	})
+	p := f.author(t, f.onForge("squash = true")+steps(`step "write" { agent = agent.writer }`), writeOrPass)
+	p.shell("git push -q")
+	p.detaches()
+	p.awaits("a pull request", func() bool { return len(f.hosted.PullRequests()) > 0 })
+	f.worker(t, "spare")
+	p.follows(0)
+	pulls := f.hosted.PullRequests()
+	equal(t, "pull requests", len(pulls), 1)
+	equal(t, "its commits", p.shell("git -C "+f.root+"/remotes/app rev-list main.."+pulls[0].Head), p.shell("git rev-parse "+p.status().Branch))
 }
 
 func TestServerRestartRepeatsNoStep(t *testing.T) {

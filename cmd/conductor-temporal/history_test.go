@@ -102,6 +102,28 @@ func TestLongRunStaysInsideHistoryLimits(t *testing.T) {
 	}
 }
 
+func TestLargeTasksResultsAndLogsStayOutOfTheHistory(t *testing.T) {
+	t.Parallel()
+	const noise = "noise() { head -c $1 /dev/urandom | od -An -vtu1 | tr -s ' \\n' '  '; }\n"
+	p := shared.get(t).author(t, steps(`step "talk" { agent = agent.writer }`), noise+`
+noise 1500000 >&2; echo "the last words" >&2; noise 1000000 >large.txt; echo "{\"summary\": \"$(noise 1000)\"}"`)
+	p.shell(noise + "noise 200000 >../task.md")
+	p.applies(0, "--task-file", "../task.md")
+	other := p.colleague()
+	log := other.does(0, "logs", "talk")
+	if !strings.Contains(log, "only its end follows") || !strings.Contains(log, "the last words") {
+		t.Errorf("the log of %d bytes is not cut to its end", len(log))
+	}
+	if size := len(other.file("large.txt")); size < 3<<20 {
+		t.Errorf("the file has %d bytes", size)
+	}
+	for _, one := range p.histories() {
+		if size := proto.Size(one); size > 30<<10 {
+			t.Errorf("a history has %d bytes", size)
+		}
+	}
+}
+
 // A workflow that is under way at an upgrade must go on, so no stored history is ever replaced.
 func TestStoredHistoriesReplay(t *testing.T) {
 	t.Parallel()

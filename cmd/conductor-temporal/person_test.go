@@ -128,9 +128,9 @@ func (p *person) applies(code int, args ...string) string {
 }
 
 // detaches starts a run, and leaves it.
-func (p *person) detaches(args ...string) {
+func (p *person) detaches() {
 	p.Helper()
-	p.run, _ = p.exits(0, "conductor", p.applyArgs(append(args, "--detach"))...)
+	p.run, _ = p.exits(0, "conductor", p.applyArgs([]string{"--detach"})...)
 }
 
 func (p *person) status() (status *report.Status) {

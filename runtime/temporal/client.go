@@ -144,6 +144,7 @@ func (c *Cluster) Order(ctx context.Context, project string, order relay.Order) 
 	if err := c.Check(ctx, project, nil); err != nil {
 		return err
 	}
+	began := time.Now()
 	waiting, cancel := context.WithTimeout(ctx, orderTime)
 	defer cancel()
 	start := c.client.NewWithStartWorkflowOperation(client.StartWorkflowOptions{
@@ -161,7 +162,7 @@ func (c *Cluster) Order(ctx context.Context, project string, order relay.Order) 
 	} else if err == nil {
 		return nil
 	}
-	if waiting.Err() != nil && ctx.Err() == nil {
+	if time.Since(began) > orderTime-settleTime { // the server may see the deadline before the context does
 		err = cmp.Or(c.Trouble(ctx, project, order.RunID, nil), fmt.Errorf("no worker of %s has answered within %s", project, orderTime))
 	}
 	return fmt.Errorf("%w\nThis may still take effect; see whether it has with: conductor status --run %s", err, order.RunID)
@@ -179,19 +180,25 @@ func (c *Cluster) Ask(ctx context.Context, project string, ticket relay.Ticket) 
 		defer cancel()
 		_ = c.client.CancelWorkflow(ctx, asked.GetID(), asked.GetRunID()) // it has usually ended
 	}()
-	for {
+	waiting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	answered := make(chan error, 1)
+	go func() {
 		trouble := ""
-		waiting, cancel := context.WithTimeout(ctx, settleTime)
 		err := asked.Get(waiting, &trouble)
-		silent := waiting.Err() != nil
-		switch cancel(); {
-		case err == nil && trouble != "":
-			return fmt.Errorf("the worker that was to ask %s failed: %s", ticket.Node, trouble)
-		case err == nil || !silent || ctx.Err() != nil:
-			return err
+		if err == nil && trouble != "" {
+			err = fmt.Errorf("the worker that was to ask %s failed: %s", ticket.Node, trouble)
 		}
-		if err := c.Trouble(ctx, project, ticket.RunID, []string{ticket.Executor}); err != nil {
+		answered <- err
+	}()
+	for {
+		select {
+		case err := <-answered:
 			return err
+		case <-time.After(settleTime):
+			if err := c.Trouble(ctx, project, ticket.RunID, []string{ticket.Executor}); err != nil {
+				return err
+			}
 		}
 	}
 }
@@ -201,7 +208,7 @@ func (c *Cluster) Trouble(ctx context.Context, project, runID string, executors 
 	const mostTries = 5
 	asking, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()
-	described, err := c.client.DescribeWorkflowExecution(asking, workflowID(runID), "")
+	described, err := c.client.DescribeWorkflow(asking, workflowID(runID), "")
 	var absence error
 	if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
 		return errEnded(runID)
@@ -211,12 +218,14 @@ func (c *Cluster) Trouble(ctx context.Context, project, runID string, executors 
 	vacant := c.vacancy.lasted(absence != nil)
 	if c.silence.lasted(err != nil) > outage {
 		return c.unreachable(err)
+	} else if err != nil {
+		return nil //nolint:nilerr // the server may be restarting
 	}
-	switch described.GetWorkflowExecutionInfo().GetStatus() {
+	switch described.Status {
 	case enums.WORKFLOW_EXECUTION_STATUS_FAILED, enums.WORKFLOW_EXECUTION_STATUS_TERMINATED, enums.WORKFLOW_EXECUTION_STATUS_TIMED_OUT:
 		return errEnded(runID)
 	}
-	for _, activity := range described.GetPendingActivities() {
+	for _, activity := range described.RawResponse.GetPendingActivities() {
 		if activity.GetAttempt() > mostTries {
 			return fmt.Errorf("the workers cannot record the run, and keep trying: %s", activity.GetLastFailure().GetMessage())
 		}

@@ -51,3 +51,17 @@ func TestLocate(t *testing.T) {
 		}
 	}
 }
+
+func TestAddressIsTheSameForEverySpelling(t *testing.T) {
+	for want, spellings := range map[string][]string{
+		"hub.example/acme/app": {"git@hub.example:Acme/app.git", "https://user:token@hub.example/acme/app/", "ssh://git@HUB.example:22/acme/app.git"},
+		"hub.example/acme/api": {"git@hub.example:acme/api"},
+		"/srv/app":             {"/srv/app/", "file:///srv/app", "../../srv/app"},
+	} {
+		for _, spelling := range spellings {
+			if got := forge.Address(spelling, "/home/clone"); got != want {
+				t.Errorf("%s is %s, want %s", spelling, got, want)
+			}
+		}
+	}
+}

@@ -150,11 +150,12 @@ func (a *app) usableExecutors(ctx context.Context, w *workplace, policy *project
 		if planned := policy.Plan.Executors[name]; planned != nil {
 			_, unusable = executors.Get(ctx, planned)
 		}
-		if unusable == nil {
+		switch {
+		case unusable == nil:
 			usable = append(usable, name)
-		} else if wanted != nil {
+		case wanted != nil:
 			return nil, unusable
-		} else {
+		default:
 			a.log.Warnf("This worker leaves out executor.%s: %v", name, errors.Unwrap(unusable))
 		}
 	}
