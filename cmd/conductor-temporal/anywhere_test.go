@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -170,4 +171,34 @@ func TestCheckedOutBranchCatchesUpOnceItIsLeft(t *testing.T) {
 	says(t, p.does(0, "approve"), "is checked out")
 	p.shell("git switch -q main")
 	equal(t, "the last step's work", p.file("step.last.txt"), "1")
+}
+
+func TestIssueHasOneRunAcrossMachines(t *testing.T) {
+	t.Parallel()
+	f := ownFleet(t, shared.get(t).server)
+	f.worker(t, "one")
+	number, _ := f.hosted.AddIssue("Greet people", "Say hello.")
+	first := f.author(t, f.onForge("")+steps(`approval "ship" {}`), "")
+	first.shell("git push -q")
+	people := []*person{first, first.colleague(), first.colleague()}
+	apply := []string{"apply", "--engine", "temporal", "--auto-approve", "--detach", "--issue", fmt.Sprint(number)}
+	var racing sync.WaitGroup
+	for _, p := range people {
+		p.environ = append(p.environ, "GH_TOKEN="+forgeToken)
+		racing.Go(func() {
+			id, _ := p.command("conductor", apply...).Output() // all but one must fail
+			p.run = strings.TrimSpace(string(id))
+		})
+	}
+	racing.Wait()
+	slices.SortFunc(people, func(a, b *person) int { return strings.Compare(a.run, b.run) })
+	loser, winner := people[1], people[2]
+	if loser.run != "" || winner.run == "" {
+		t.Fatalf("the runs that began are %q and %q", loser.run, winner.run)
+	}
+	equal(t, "the runs on the remote", first.shell("git ls-remote origin 'refs/conductor/2*/turns' | wc -l"), "1")
+	_, all := loser.exits(1, "conductor", apply...)
+	says(t, all, "was already applied, as run "+winner.run)
+	winner.does(0, "cancel")
+	loser.exits(0, "conductor", apply...)
 }

@@ -39,7 +39,8 @@ type Draft struct {
 	// baseTested spares the run a second test of its first repository's base.
 	baseTested bool
 	// link is set if the run is for workers.
-	link *link
+	link   *link
+	claims []claim
 }
 
 // Draft refuses an order whose repositories cannot be worked in.

@@ -62,6 +62,9 @@ func (d *Draft) release(ctx context.Context, run *store.Run) (*Session, error) {
 	if err == nil {
 		l.mirror.Tip, err = l.Append(ctx, "", first, nil)
 	}
+	if err == nil {
+		err = d.takeClaims(ctx)
+	}
 	if err != nil { // it is a draft again
 		return nil, errors.Join(errors.New(d.secrets.String(err.Error())), os.Remove(filepath.Join(run.Dir, store.JournalFile)))
 	}

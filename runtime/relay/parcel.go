@@ -23,6 +23,9 @@ type Parcel struct {
 	// Question is for an agent that is asked before the run begins, or is its answer.
 	Question json.RawMessage `json:"question,omitempty"`
 
+	// Holder is the run that a claim names.
+	Holder string `json:"holder,omitempty"`
+
 	Packs []Pack `json:"packs,omitempty"`
 	Logs  []Log  `json:"logs,omitempty"`
 }

@@ -10,6 +10,7 @@ import (
 	"compress/gzip"
 	"context"
 	"crypto/cipher"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,8 +26,6 @@ const KeyVariable = "CONDUCTOR_TEMPORAL_KEY"
 const (
 	remoteFolder = "relay/"
 	turnsRef     = "turns"
-	// largestInline is the most that an envelope holds itself.
-	largestInline = 1 << 10
 )
 
 // Line is one run's place on a remote.
@@ -48,13 +47,29 @@ func Open(remote git.Remote, runID, reader string) (*Line, error) {
 	return &Line{remote: remote, id: runID, there: git.RunRefs(runID) + remoteFolder, here: git.RunRefs(runID) + "relayed" + reader + "/", seal: seal}, err
 }
 
+const claimPrefix = "claim-"
+
+// OpenClaim returns the line whose latest turn names the run of a subject, such as an
+// issue. Without the key, its name does not tell which subject.
+func OpenClaim(remote git.Remote, subject []byte) (*Line, error) {
+	key, err := secret.ReadSharedKey(KeyVariable)
+	if err != nil {
+		return nil, err
+	}
+	name, err := key.Derive(fmt.Sprintf("claim of %x", sha256.Sum256(subject)))
+	if err != nil {
+		return nil, err
+	}
+	return Open(remote, fmt.Sprintf("%s%.16x", claimPrefix, name), "")
+}
+
 // Tips has the latest turn of each run that a remote has.
 func Tips(ctx context.Context, remote git.Remote) (map[string]string, error) {
 	prefix, suffix, _ := strings.Cut(git.RunRefs("*")+remoteFolder+turnsRef, "*")
 	refs, err := remote.List(ctx, prefix+"*"+suffix)
 	tips := map[string]string{}
 	for ref, commit := range refs {
-		if id, ok := strings.CutPrefix(strings.TrimSuffix(ref, suffix), prefix); ok && !strings.Contains(id, "/") {
+		if id, ok := strings.CutPrefix(strings.TrimSuffix(ref, suffix), prefix); ok && !strings.Contains(id, "/") && !strings.HasPrefix(id, claimPrefix) {
 			tips[id] = commit
 		}
 	}
@@ -106,86 +121,14 @@ func (l *Line) Append(ctx context.Context, after string, turn *Parcel, taken []E
 	return commit, l.remote.PushAndDrop(ctx, commit, l.there+turnsRef, l.refsOf(taken))
 }
 
+// Remove deletes the turns from the remote.
+func (l *Line) Remove(ctx context.Context) error {
+	return l.remote.Drop(ctx, []string{l.there + turnsRef})
+}
+
 // CheckPush makes sure that a turn would be let in, and sends nothing.
 func (l *Line) CheckPush(ctx context.Context, anyCommit string) error {
 	return l.remote.PushRef(ctx, anyCommit, l.there+turnsRef, "--dry-run")
-}
-
-// Envelope is a parcel as it passes through a workflow's history: whole if it is small,
-// and otherwise by name. It opens only under the name that it was sent with.
-type Envelope struct {
-	Name   string
-	Sealed []byte `json:",omitempty"`
-}
-
-// Posted reports whether the parcel is on the remote, if it is anywhere.
-func (e Envelope) Posted() bool { return e.Sealed == nil }
-
-func (e Envelope) ref() string { return "parcels/" + e.Name }
-
-// Send posts a parcel that has commits or is large, and any that mustPost. No later
-// parcel can take the name of one that is posted.
-func (l *Line) Send(ctx context.Context, name string, parcel *Parcel, mustPost bool) (Envelope, error) {
-	envelope := Envelope{Name: name}
-	sealed, err := l.close(parcel, envelope.ref())
-	if err != nil {
-		return envelope, err
-	} else if !mustPost && len(parcel.Packs) == 0 && len(sealed) <= largestInline {
-		return Envelope{name, sealed}, nil
-	}
-	commit, err := l.remote.Repo.Load(ctx, "", sealed)
-	if err != nil {
-		return envelope, err
-	}
-	return envelope, l.remote.PushRef(ctx, commit, l.there+envelope.ref())
-}
-
-// Receive returns the parcel of each envelope, or nil for one that was never posted.
-func (l *Line) Receive(ctx context.Context, envelopes ...Envelope) (parcels []*Parcel, err error) {
-	parcels = make([]*Parcel, len(envelopes))
-	var refs []string
-	var posted []int
-	for i, envelope := range envelopes {
-		if envelope.Posted() {
-			refs, posted = append(refs, l.here+envelope.ref()), append(posted, i)
-		} else if parcels[i], err = l.open(envelope.Sealed, envelope.ref()); err != nil {
-			return nil, err
-		}
-	}
-	return parcels, l.remote.Repo.Unload(ctx, refs, func(i int, sealed []byte) (err error) {
-		if sealed != nil {
-			parcels[posted[i]], err = l.open(sealed, envelopes[posted[i]].ref())
-		}
-		return err
-	})
-}
-
-// Collect fetches a parcel that is known to be posted.
-func (l *Line) Collect(ctx context.Context, envelope Envelope) (*Parcel, error) {
-	if err := l.Fetch(ctx); err != nil {
-		return nil, err
-	}
-	parcels, err := l.Receive(ctx, envelope)
-	if err != nil {
-		return nil, err
-	} else if parcels[0] == nil {
-		return nil, fmt.Errorf("%s lacks %s", l.remote.Name, l.there+envelope.ref())
-	}
-	return parcels[0], nil
-}
-
-// Drop removes posted envelopes that no turn will take in. Any that stay do no harm.
-func (l *Line) Drop(ctx context.Context, envelopes ...Envelope) {
-	_ = errors.Join(l.remote.Drop(ctx, l.refsOf(envelopes)), l.Forget(ctx))
-}
-
-func (l *Line) refsOf(envelopes []Envelope) (refs []string) {
-	for _, envelope := range envelopes {
-		if envelope.Posted() {
-			refs = append(refs, l.there+envelope.ref())
-		}
-	}
-	return refs
 }
 
 func (l *Line) close(parcel *Parcel, purpose string) ([]byte, error) {

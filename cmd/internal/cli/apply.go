@@ -156,8 +156,17 @@ func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposa
 	if err := checkHasTest(p); err != nil {
 		return err
 	}
+	if p.request.onWorkers {
+		site, err := w.siteOf(ctx, p.Policy)
+		if err == nil {
+			err = draft.MoveTo(ctx, site)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	if savedPlan != nil {
-		if err := claim(w, draft, "this plan", savedPlan, func(string) bool { return true }); err != nil {
+		if err := claim(ctx, draft, "this plan", savedPlan, func(string) bool { return true }); err != nil {
 			return err
 		}
 	}
@@ -166,16 +175,7 @@ func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposa
 			run, err := w.Store.Read(id, nil)
 			return err != nil || run.Status(false) != machine.Ended
 		}
-		if err := claim(w, draft, issue.Key, []byte(issue.URL), notCancelled); err != nil {
-			return err
-		}
-	}
-	if p.request.onWorkers {
-		site, err := w.siteOf(ctx, p.Policy)
-		if err == nil {
-			err = draft.MoveTo(ctx, site)
-		}
-		if err != nil {
+		if err := claim(ctx, draft, issue.Key, []byte(issue.URL), notCancelled); err != nil {
 			return err
 		}
 	}
@@ -187,8 +187,8 @@ func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposa
 	return errors.Join(draft.CheckContainers(ctx), draft.CheckOutlets(ctx))
 }
 
-func claim(w *workplace, draft *local.Draft, name string, subject []byte, stillCounts func(id string) bool) error {
-	earlier, err := w.Store.Claim(subject, draft.ID(), stillCounts)
+func claim(ctx context.Context, draft *local.Draft, name string, subject []byte, stillCounts func(id string) bool) error {
+	earlier, err := draft.Claim(ctx, subject, stillCounts)
 	if earlier != "" {
 		return fmt.Errorf("%s was already applied, as run %s; see it with: conductor status --run %[2]s", name, earlier)
 	}
