@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -47,36 +46,50 @@ func TestSlotsBoundAWorkerAcrossItsQueues(t *testing.T) {
 	equal(t, "the most steps at once", f.mostAtOnce(t), 2)
 }
 
-// BenchmarkHundredRuns starts 100 runs of one sleeping agent each, on workers of 25 slots.
 func BenchmarkHundredRuns(b *testing.B) {
-	const runs, slots, sleep = 100, 25, 180
-	for _, workers := range []int{4, 2, 1} {
-		b.Run(fmt.Sprintf("workers=%d", workers), func(b *testing.B) {
+	for b.Loop() {
+		sleepers{runs: 100, workers: 4, slots: 25, seconds: 180}.measure(b)
+	}
+}
+
+// BenchmarkMoreWorkers has few runs, since all its machines share this one's cores.
+func BenchmarkMoreWorkers(b *testing.B) {
+	for _, workers := range []int{1, 2, 4} {
+		b.Run(fmt.Sprint("workers=", workers), func(b *testing.B) {
 			for b.Loop() {
-				f := ownFleet(b, ownServer(b))
-				for i := range workers {
-					f.worker(b, fmt.Sprint("worker", i), "--slots", strconv.Itoa(slots))
-				}
-				p, began := f.author(b, steps(`step "sleep" { agent = agent.reader }`), busy(fmt.Sprint("sleep ", sleep))), time.Now()
-				ids := make([]string, runs)
-				var starting errgroup.Group
-				starting.SetLimit(4)
-				for i := range ids {
-					starting.Go(func() error {
-						id, err := p.command("conductor", p.applyArgs([]string{"--detach"})...).Output()
-						ids[i] = strings.TrimSpace(string(id))
-						return err
-					})
-				}
-				must(b, starting.Wait())
-				b.ReportMetric(time.Since(began).Seconds(), "s-to-start")
-				for _, p.run = range slices.Backward(ids) {
-					must(b, p.client.GetWorkflow(b.Context(), "conductor/"+p.run, "").Get(b.Context(), nil))
-				}
-				b.ReportMetric(time.Since(began).Seconds(), "s-in-all")
-				equal(b, "the runs that are done", strings.Count(p.shell("conductor runs"), " done "), runs)
-				b.ReportMetric(float64(f.mostAtOnce(b)), "agents-at-once")
+				sleepers{runs: 16, workers: workers, slots: 4, seconds: 120}.measure(b)
 			}
 		})
 	}
+}
+
+// sleepers is a load of runs that each have one agent, which sleeps.
+type sleepers struct{ runs, workers, slots, seconds int }
+
+// measure reports the time from the first `apply` until the last run is done.
+func (load sleepers) measure(b *testing.B) {
+	b.Helper()
+	f := ownFleet(b, ownServer(b))
+	for i := range load.workers {
+		f.worker(b, fmt.Sprint("worker", i), "--slots", strconv.Itoa(load.slots))
+	}
+	p, began := f.author(b, steps(`step "sleep" { agent = agent.reader }`), busy(fmt.Sprint("sleep ", load.seconds))), time.Now()
+	ids := make([]string, load.runs)
+	var starting errgroup.Group
+	starting.SetLimit(4)
+	for i := range ids {
+		starting.Go(func() error {
+			id, err := p.command("conductor", p.applyArgs([]string{"--detach"})...).Output()
+			ids[i] = strings.TrimSpace(string(id))
+			return err
+		})
+	}
+	must(b, starting.Wait())
+	b.ReportMetric(time.Since(began).Seconds(), "s-to-start")
+	for _, id := range ids {
+		must(b, p.client.GetWorkflow(b.Context(), "conductor/"+id, "").Get(b.Context(), nil))
+	}
+	b.ReportMetric(time.Since(began).Seconds(), "s-in-all")
+	b.ReportMetric(float64(f.mostAtOnce(b)), "agents-at-once")
+	equal(b, "the runs that are done", strings.Count(p.shell("conductor runs"), " done "), load.runs)
 }
