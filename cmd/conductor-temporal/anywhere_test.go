@@ -142,7 +142,8 @@ func TestPageFollowsAndDecidesARunOfAnotherMachine(t *testing.T) {
 // The shaper is slow enough for the waiting command to look after its workers meanwhile.
 func TestWorkersShapeTheTaskAndOpenOnePullRequest(t *testing.T) {
 	t.Parallel()
-	f := shared.get(t)
+	f := ownFleet(t, shared.get(t).server)
+	f.worker(t, "one")
 	p := f.author(t, f.onForge("")+"shaper { agent = agent.reader }"+steps(`step "write" { agent = agent.writer }`), `
 case $CONDUCTOR_NODE.$CONDUCTOR_ATTEMPT in
 shaper.*) sleep 6; echo "on $WORKER" >&2; echo '{"cost_usd": 1, "outputs": {"contract": {"task": "Greet people", "criteria": [{"given": "a name", "when": "it runs", "then": "it greets"}]}}}'; exit ;;
@@ -152,7 +153,7 @@ esac`+writeOrPass)
 	p.shell("git push -q origin topic")
 
 	says(t, p.applies(0), "Shaped", "/pull/")
-	says(t, p.colleague().does(0, "logs", "shaper"), "\non ", "not on \n")
+	says(t, p.colleague().does(0, "logs", "shaper"), "\non one\n")
 	p.does(0, "rerun", "write")
 	pulls := f.hosted.PullRequests()
 	if equal(t, "pull requests", len(pulls), 1); len(pulls) == 1 {

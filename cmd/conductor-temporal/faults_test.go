@@ -74,7 +74,7 @@ func TestKilledAndRestartedWorkersLoseNothing(t *testing.T) {
 func TestStoppedWorkerHandsItsStepBack(t *testing.T) {
 	t.Parallel()
 	f := ownFleet(t, shared.get(t).server)
-	hasty := f.worker(t, "hasty", "--lost-after", "1h")
+	hasty := f.worker(t, "hasty")
 	p := f.author(t, chain, pausing)
 	p.detaches()
 	p.awaitsMark("paused.1")

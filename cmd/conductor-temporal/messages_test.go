@@ -79,7 +79,7 @@ func TestMissingSiblingIsNamed(t *testing.T) {
 
 func TestFollowerSaysWhenItsWorkersAreGone(t *testing.T) {
 	t.Parallel()
-	f := ownFleet(t, ownServer(t, "--dynamic-config-value", `matching.PollerHistoryTTL="4s"`, "--dynamic-config-value", `matching.longPollExpirationInterval="1s"`))
+	f := ownFleet(t, ownServer(t, "--dynamic-config-value", `matching.PollerHistoryTTL="6s"`, "--dynamic-config-value", `matching.longPollExpirationInterval="1s"`))
 	worker := f.worker(t, "one")
 	p := f.author(t, chain, pausing)
 	p.detaches()

@@ -165,7 +165,7 @@ func (r *replica) perform(ctx context.Context, job machine.Job, w *worker.Worker
 	}
 	result := w.Do(ctx, job)
 	logs := []string{worker.LogPath(w.LogDir, job.Node.ID, job.Attempt), worker.PromptPath(w.LogDir, job.Node.ID, job.Attempt)}
-	parcel := &relay.Parcel{Events: []machine.Event{{Type: machine.WorkEnded, Node: job.Node.ID, Work: job.Work, Result: result}}, Logs: readLogs(logs...)}
+	parcel := &relay.Parcel{Events: []machine.Event{{Type: machine.WorkEnded, Time: time.Now().UTC(), Node: job.Node.ID, Work: job.Work, Result: result}}, Logs: readLogs(logs...)}
 	for _, path := range logs {
 		_ = os.Remove(path) // a later job of the attempt then sends only its own part
 	}

@@ -113,7 +113,12 @@ func (r *replica) takeReports(ctx context.Context, turn relay.Turn) error {
 			event, r.spent = parcels[i].Events[0], append(r.spent, envelopes[i])
 			r.outgoing.Carry(parcels[i])
 		}
+		ended := event.Time
 		event.Time = r.now()
+		// A reset that has passed on the way here would be taken for none, and be waited out at length.
+		if failure := event.Result.Failure; failure != nil && failure.Until.After(ended) && !failure.Until.After(event.Time) {
+			failure.Until = event.Time.Add(time.Millisecond)
+		}
 		if err := r.stage(event); err != nil {
 			return err
 		}
