@@ -231,11 +231,14 @@ func TestOrchestratorThatWandersOff(t *testing.T) {
 
 func TestCallsThatASubagentCannotBeHeldToStartTheCLI(t *testing.T) {
 	t.Parallel()
-	u := newUser(t, map[string]string{"conductor.hcl": strings.Replace(reviewedPolicy, `writes = ["**"]`, `writes = ["**"]`+"\nmax_turns = 5", 1)})
-	server := u.withClaude(cast(obedient, writesAndPasses))
-	u.openChat().say("/conductor:conduct new --auto-approve Write it", "approval.owner waits")
-	if subagents, clis := callsIn(server); subagents != 1 || clis != 1 || u.status().UnpricedCalls != 1 {
-		t.Errorf("%d subagents and %d CLIs", subagents, clis)
+	for _, setting := range []string{"max_turns = 5", `tools = ["Write", "Agent"]`} {
+		u := newUser(t, map[string]string{"conductor.hcl": strings.Replace(reviewedPolicy, `writes = ["**"]`, `writes = ["**"]`+"\n"+setting, 1)})
+		server := u.withClaude(cast(obedient, writesAndPasses))
+		u.conductor(0, "plugin", u.out)
+		u.openChat("--plugin-dir", u.out+"/.claude-plugin/conductor").say("/conductor:conduct new --auto-approve Write it", "approval.owner waits")
+		if subagents, clis := callsIn(server); subagents != 1 || clis != 1 {
+			t.Errorf("with %s, %d subagents and %d CLIs", setting, subagents, clis)
+		}
 	}
 }
 

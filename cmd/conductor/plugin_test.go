@@ -28,7 +28,7 @@ func TestPluginCarriesAMinorRunToItsEnd(t *testing.T) {
 	u.expect(0, cli, "plugin", "install", "conductor@conductor")
 
 	chat := u.openChat("--permission-mode=default")
-	const hostile = "\nKeep \"$(touch $OUT/ran)\" and `touch $OUT/ran` --tier major as they're typed."
+	const hostile = "\nKeep \"$(touch $OUT/ran)\" and !`touch $OUT/ran` --tier major as they're typed."
 	question := chat.say("/conductor:conduct new "+files["task.md"]+hostile, asking)
 	if strings.Contains(question, "in conductor's own folder?") { // where a scanner is not installed
 		question = chat.say("/conductor:conduct no", asking)
@@ -41,7 +41,7 @@ func TestPluginCarriesAMinorRunToItsEnd(t *testing.T) {
 	if verify := status.Find("gate.verify"); status.Tier != "minor" || verify.FixCycles != 1 || verify.Verdict != machine.Pass {
 		t.Errorf("tier %s, and gate.verify is %+v", status.Tier, verify)
 	}
-	if subagents, clis := callsIn(server); subagents != 12 || clis != 0 || status.Calls != 12 || status.UnpricedCalls != 12 {
+	if subagents, clis := callsIn(server); subagents != 12 || clis != 0 || status.Calls != 12 || status.UnpricedCalls != 0 {
 		t.Errorf("%d subagents and %d CLIs made %d calls, %d of them unpriced", subagents, clis, status.Calls, status.UnpricedCalls)
 	}
 	contains(t, u.sh("git log --format=%s "+status.Branch), "By the agent\nBy the agent\nStart")
@@ -217,12 +217,11 @@ func TestRunBegunInTheTerminalEndsInThePlugin(t *testing.T) {
 	contains(t, chat.say("/conductor:conduct validate", "So it stands."), "dead_code")
 	contains(t, chat.say("/conductor:conduct reset", asking), "Reset it?")
 	chat.say("/conductor:conduct no", stopped)
-	u.statusIs(machine.Waiting)
+	contains(t, u.conductor(0, "runs").stdout, first)
 	chat.say("/conductor:conduct reset", asking)
 	chat.say("/conductor:conduct yes", stopped)
-	if left := u.status().RunID; left != first {
-		t.Errorf("the latest run is %s, want %s", left, first)
-	}
+	lacks(t, u.conductor(0, "runs").stdout, first)
+	u.statusIs(machine.Waiting)
 	chat.quit()
 	u.sh(`test -z "$(ls $HOME/.local/state/conductor/sessions)"`)
 }

@@ -14,7 +14,8 @@ func (s *Session) CheckDecider(decision machine.Event) error {
 		return nil
 	}
 	return fmt.Errorf("only a person may %s, and this command was started from inside %s. Nothing was recorded.\n"+
-		"Show the user how run %s stands, and ask them to run the command in a terminal of their own", act, s.engine.Through, s.State().ID)
+		"Show the user how run %s stands, and ask them to run the command in a terminal of their own. "+
+		"With the Claude Code plugin they can type it in the session, with /conductor:conduct in place of conductor", act, s.engine.Through, s.State().ID)
 }
 
 // reservedAct is "" for what a model may do too: go on with a run, and end it.

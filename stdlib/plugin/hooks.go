@@ -1,6 +1,24 @@
 package plugin
 
-import "github.com/conductor/conductor/stdlib/executor/dispatch"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/conductor/conductor/stdlib/executor/dispatch"
+)
+
+const hooksFile = "hooks/hooks.json"
+
+// CheckInstalled refuses the plugin in a folder unless it has the hooks that this conductor
+// relies on. Its agents may be of any version, since each call is held to the run's policy.
+func CheckInstalled(dir string) error {
+	if found, err := os.ReadFile(filepath.Join(dir, hooksFile)); err == nil && digest(found) == digest([]byte(encode(hooks()))) {
+		return nil
+	}
+	return fmt.Errorf("the installed plugin does not have the hooks of this version of conductor. Bring its folder up to date, with git or `conductor plugin DIR`, "+
+		"run `claude plugin update %s`, and start Claude Code again", ID)
+}
 
 type hookFile struct {
 	Hooks map[string][]hookGroup `json:"hooks"`
@@ -34,7 +52,7 @@ func hooks() hookFile {
 		dispatch.CommandTyped:   {call("^"+dispatch.Prefix+"(conduct|run|shape|setup)$", serve, loudly)},
 		dispatch.BeforeTool:     {call(writers, "hook pre-tool-use", silently), call("", serve, silently)},
 		"PostToolUse":           {call(writers, "hook post-tool-use", silently)},
-		dispatch.ToolFailed:     {call("Bash", "hook post-tool-use", silently), call("Agent", serve, silently)},
+		dispatch.ToolFailed:     {call(writers, "hook post-tool-use", silently), call("Agent", serve, silently)},
 		dispatch.SubagentStart:  {call(ownAgents, serve, silently)},
 		dispatch.SubagentStop:   {call(ownAgents, serve, silently)},
 		dispatch.ProviderFailed: {call("", serve, silently)},

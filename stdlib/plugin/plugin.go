@@ -42,7 +42,7 @@ func Files(policies ...Policy) (map[string]string, error) {
 		return nil, err
 	}
 	subagents, roster := subagentsOf(policies), dispatch.Roster{}
-	files := map[string]string{home + "/hooks/hooks.json": encode(hooks())}
+	files := map[string]string{home + "/" + hooksFile: encode(hooks())}
 	render := func(path, name string, execute func(*template.Template, *strings.Builder) error) {
 		var text strings.Builder
 		if failed := execute(templates.Lookup(name+".md"), &text); failed != nil {

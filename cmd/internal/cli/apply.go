@@ -137,6 +137,9 @@ func (a *app) begin(ctx context.Context, w *workplace, draft *local.Draft, p *pr
 	}
 	p.Branch = draft.Branch()
 	a.log.Plan(p.Proposal)
+	if a.driver != nil {
+		a.log.Textf("\nThe budget counts each subagent once it has ended. This session's own turns come on top.")
+	}
 	a.log.Textf("")
 	if <-uncommitted {
 		a.log.Warnf("Your checkout has uncommitted changes. They stay as they are, and are not included: the run starts from commit %.10s.\n", p.Pin.Base.Commit)

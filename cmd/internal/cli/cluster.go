@@ -103,7 +103,7 @@ func (a *app) connectFor(ctx context.Context, w *workplace, id string) error {
 		return err
 	}
 	a.signals.notice = leavingNotice
-	if a.temporal.stale != nil {
+	if a.temporal.stale != nil && a.driver == nil { // mending that would not help a session
 		return a.temporal.stale
 	}
 	return a.connect(ctx, w)

@@ -2,10 +2,7 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -98,9 +95,9 @@ func (a *app) dispatchHook(ctx context.Context) error {
 	if os.Getenv(pluginVariable) == "" {
 		return errors.New("this command is for the plugin's hooks alone")
 	}
-	var event dispatch.Event
-	if err := json.NewDecoder(io.LimitReader(a.in, 64<<20)).Decode(&event); err != nil {
-		return fmt.Errorf("stdin must hold a hook's event, as Claude Code writes it: %w", err)
+	event, err := readEvent[dispatch.Event](a.in)
+	if err != nil {
+		return err
 	}
 	desk, deskErr := deskOf(event.Session)
 	self, err := os.Executable()

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/local"
-	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/process"
 	"github.com/conductor/conductor/runtime/store"
 	"github.com/conductor/conductor/stdlib/executor/dispatch"
+	"github.com/conductor/conductor/stdlib/plugin"
 )
 
 // sessionOrder is a command that a person has typed in Claude Code.
@@ -25,7 +25,10 @@ type sessionOrder struct {
 
 // startDriver returns once a conductor in the background has the desk.
 func startDriver(desk dispatch.Desk, self string, order sessionOrder) error {
-	output, err := desk.Clear(order.Args[0] != "apply")
+	if err := plugin.CheckInstalled(os.Getenv(pluginVariable)); err != nil {
+		return err
+	}
+	output, err := desk.Clear()
 	if err != nil {
 		return err
 	}
@@ -65,27 +68,13 @@ func (a *app) serveSession(ctx context.Context) error {
 // inSession has the session, if there is one, do the calls that would start Claude Code.
 func (a *app) inSession(engine *local.Engine) *local.Engine {
 	if a.driver != nil {
-		kind := a.driver.Kind(func(run string) []string { // the copies of its other repositories are among its worktrees
-			return []string{engine.Store.LogDir(run), engine.Store.WorktreeRoot(run)}
+		kind := a.driver.Kind(func(run string) dispatch.Folders { // the copies of its other repositories are among its worktrees
+			return dispatch.Folders{Readable: []string{engine.Store.LogDir(run), engine.Store.WorktreeRoot(run)}, Checkout: engine.Checkout}
 		})
 		engine.Kinds[kind.Schema.Kind] = kind
 		engine.Through = "" // no tool call started this, but a person's own command
 	}
 	return engine
-}
-
-// conducting tells the session, if there is one, which run its later commands mean.
-// The function that it returns is for when the run has been driven.
-func (a *app) conducting(w *workplace, state *machine.State) func() {
-	if a.driver == nil {
-		return func() {}
-	}
-	a.driver.Conducts(w.Store.Dir(state.ID))
-	return func() {
-		if state.Status(false) == machine.Done {
-			a.driver.Conducts("")
-		}
-	}
 }
 
 // heldByOtherSession reports whether a run could not be opened because a session other

@@ -38,7 +38,7 @@ func obey(ctx context.Context, desk dispatch.Desk, event dispatch.Event, self st
 		return dispatch.Taken(), desk.Reply(strings.TrimSpace(event.Arguments))
 	case asking && verb == "answer":
 		return dispatch.Taken(), desk.Reply(rest)
-	case verb == "cancel" && desk.Driven() && desk.Run() == "": // none has begun, and no other is meant
+	case verb == "cancel" && desk.Driven() && desk.Conducting() == "" && !namesRun(strings.Fields(rest)): // none has begun, and no other is meant
 		return dispatch.Taken(), desk.Stop(ctx)
 	case verb == "resume" && rest == "" && desk.Driven():
 		return dispatch.Taken(), nil
@@ -64,26 +64,50 @@ func obey(ctx context.Context, desk dispatch.Desk, event dispatch.Event, self st
 }
 
 // steeringArgs names the session's own run, unless another is named, so that a decision never
-// lands on a later run of someone else's. Resuming or cancelling that run first stops its driver.
+// lands on someone else's, even when it is typed twice. Resuming or cancelling that run first stops its driver.
 func steeringArgs(ctx context.Context, desk dispatch.Desk, verb, typed string) (args []string, err error) {
 	if verb == "answer" && !strings.Contains(typed, "--note") {
 		args, typed, err = leadingFlags(verb, typed)
+		if node, text := cutWord(typed); text != "" && (strings.HasPrefix(node, "step.") || strings.HasPrefix(node, "each.")) {
+			args, typed = append(args, node), text
+		}
 		args = append(args, "--note", typed)
 	} else {
 		args, err = typedWords(verb + " " + typed)
 	}
-	namesRun := slices.ContainsFunc(args, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return name == "--run" || name == "-run"
-	})
+	if err == nil {
+		err = checkUsage(args) // before a slip of the finger stops subagents
+	}
 	own := desk.Run()
-	if err != nil || namesRun || own == "" {
+	if err != nil || namesRun(args) || own == "" {
 		return args, err
 	}
-	if verb == "resume" || verb == "cancel" {
+	if (verb == "resume" || verb == "cancel") && desk.Conducting() != "" {
 		err = desk.Stop(ctx)
 	}
 	return slices.Insert(args, 1, "--run", own), err
+}
+
+func namesRun(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return name == "--run" || name == "-run"
+	})
+}
+
+func checkUsage(args []string) error {
+	root := (&app{}).rootCommand()
+	command, rest, err := root.Find(withLongFlags(root, args))
+	if err == nil {
+		err = command.ParseFlags(rest)
+	}
+	if err == nil {
+		err = command.ValidateArgs(command.Flags().Args())
+	}
+	if err != nil {
+		return fmt.Errorf("%w; for its arguments, see: conductor %s --help", err, args[0])
+	}
+	return nil
 }
 
 // orderOfTask takes all that follows the flags as the task, just as it was typed. A project

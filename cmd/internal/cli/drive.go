@@ -51,6 +51,9 @@ var plainQuestions = []machine.WaitKind{machine.ForApproval, machine.ForCommands
 // the session. On a terminal it then asks for a waiting approval. The run is not
 // held while it asks, so the answer can also come from another terminal.
 func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, opts driving) error {
+	if a.driver != nil {
+		a.driver.Conducts(w.Store.Dir(session.State().ID))
+	}
 	var err error
 	switch {
 	case session.Mirror() != nil:
@@ -60,7 +63,6 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 	case opts.detach:
 		return a.detach(ctx, session, opts)
 	default:
-		defer a.conducting(w, session.State())()
 		progress := a.liveView(a.log, w.Store, session.State().ID, func(machine.Event, *machine.State) []audit.Entry { return session.Entries() })
 		err = session.Fail(session.Drive(ctx, opts.parallelism, progress))
 		if progress.Clear(); !a.json {

@@ -17,6 +17,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/store"
+	"github.com/conductor/conductor/stdlib/executor/dispatch"
 )
 
 func (a *app) hookCommand() *cobra.Command {
@@ -33,16 +34,20 @@ func (a *app) hookCommand() *cobra.Command {
 	}
 }
 
-// hook exits with 0 or 1, and never with the 2 by which Claude Code would block the tool.
-func (a *app) hook(ctx context.Context, handle toolguard.Handler) error {
-	var event toolguard.Event
-	err := json.NewDecoder(io.LimitReader(a.in, 64<<20)).Decode(&event)
+func readEvent[T any](stdin io.Reader) (event T, err error) {
+	err = json.NewDecoder(io.LimitReader(stdin, 64<<20)).Decode(&event)
 	// Another tool may give one of the same names another type. The other fields are still read.
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!ok || mismatch.Field == "") {
-		return fmt.Errorf("stdin must hold a hook's event, as Claude Code writes it: %w", err)
+		return event, fmt.Errorf("stdin must hold a hook's event, as Claude Code writes it: %w", err)
 	}
+	return event, nil
+}
+
+// hook exits with 0 or 1, and never with the 2 by which Claude Code would block the tool.
+func (a *app) hook(ctx context.Context, handle toolguard.Handler) error {
+	event, eventErr := readEvent[toolguard.Event](a.in)
 	home, err := store.Home()
-	if err != nil {
+	if err = errors.Join(eventErr, err); err != nil {
 		return err
 	}
 	dir, _ := here() // only for an event that names no folder
@@ -50,6 +55,10 @@ func (a *app) hook(ctx context.Context, handle toolguard.Handler) error {
 	guard := &toolguard.Guard{
 		Home: home, Compile: a.compiler.Compile, SessionDir: os.Getenv("CLAUDE_PROJECT_DIR"),
 		Engine: func(runs *store.Store) *local.Engine { return &local.Engine{Store: runs, Log: hclog.NewNullLogger()} },
+	}
+	if desk, err := dispatch.DeskOf(home, event.Session); err == nil {
+		guard.Conducted = desk.Conducting()
+		event.Dir = cmp.Or(desk.WorktreeOf(event.AgentID), event.Dir) // Claude Code takes a subagent to be in the checkout
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()

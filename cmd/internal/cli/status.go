@@ -9,6 +9,7 @@ import (
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/runtime/store"
+	"github.com/conductor/conductor/stdlib/executor/dispatch"
 )
 
 func (a *app) readRun(ctx context.Context, visit func(machine.Event, *machine.State)) (*workplace, *store.Snapshot, error) {
@@ -34,7 +35,12 @@ func (a *app) showRun(status *report.Status, state *machine.State, everyNode boo
 	if a.driver != nil {
 		a.driver.SumsUp()
 	}
-	return show(a, status, func() { a.out.Summary(status, a.gitCommand, everyNode) })
+	return show(a, status, func() {
+		a.out.Summary(status, a.gitCommand, everyNode)
+		if a.driver != nil && status.Status != machine.Done && status.Status != machine.Ended {
+			a.out.Textf("\nTo go on here, type %s in place of conductor.", dispatch.Command)
+		}
+	})
 }
 
 func (a *app) statusCommand() *cobra.Command {

@@ -113,11 +113,13 @@ func (j *judge) conductor(command shellscan.Command) {
 	}
 	switch {
 	case options.Has("--help", "-h"):
-	case strings.HasPrefix(verb, "resume ") || slices.Contains([]string{"approve", "reject", "answer", "rerun", "revise", "ui"}, verb):
+	case strings.HasPrefix(verb, "resume ") || slices.Contains([]string{"approve", "reject", "answer", "rerun", "revise"}, verb):
 		if hasRuns() {
 			j.denial = fmt.Sprintf("`conductor %s` is a person's decision. Do not try another way. Show the user what the run waits for, with `conductor status`, "+
-				"and give them the command to run in a terminal of their own, or to type after /conductor:conduct. Then stop until they say that they have.", verb)
+				"and give them the command to type here, with /conductor:conduct in place of conductor, or to run in a terminal. Then end your turn.", verb)
 		}
+	case verb == "ui" && hasRuns():
+		j.denial = "`conductor ui` prints a link that approves runs, which only a person may have. Do not try another way. Ask the user to run it in a terminal."
 	case verb == "dispatch" && slices.Contains([]string{"hook", "drive", "shell"}, options.Operand(1)):
 		j.denial = "That command is for the plugin's hooks alone: it speaks for the user, or for a subagent. Do not try another way. For what to do now, run: conductor dispatch next"
 	case verb == "cancel" && hasRuns():

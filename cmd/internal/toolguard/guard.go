@@ -16,10 +16,13 @@ import (
 
 // Event is what Claude Code gives a hook.
 type Event struct {
-	Name  string `json:"hook_event_name"`
-	Dir   string `json:"cwd"`
-	Tool  string `json:"tool_name"`
-	Input Input  `json:"tool_input"`
+	Name    string `json:"hook_event_name"`
+	Session string `json:"session_id"`
+	// AgentID is empty outside a subagent.
+	AgentID string `json:"agent_id"`
+	Dir     string `json:"cwd"`
+	Tool    string `json:"tool_name"`
+	Input   Input  `json:"tool_input"`
 	// Milliseconds is how long the tool took. It is nil before the tool has run.
 	Milliseconds *float64 `json:"duration_ms"`
 }
@@ -53,6 +56,8 @@ type Guard struct {
 	Engine func(*store.Store) *local.Engine
 	// SessionDir is where the session began, if that is known.
 	SessionDir string
+	// Conducted is the id of the run whose steps the session is dispatching, if any.
+	Conducted string
 
 	projects map[string]*project
 }

@@ -11,16 +11,20 @@ import (
 	"github.com/conductor/conductor/runtime/report"
 )
 
-// SessionStart tells of the newest unfinished run, and names a few others.
+// SessionStart tells of the run that the session conducts, as it may after a compaction, or
+// else of the newest unfinished one.
 func (g *Guard) SessionStart(_ context.Context, event Event) *Reply {
 	p := g.nearest(event.Dir)
 	if p == nil {
 		return nil
 	}
 	ids := p.unfinished()
+	if at := slices.Index(ids, g.Conducted); at >= 0 {
+		ids = ids[at:]
+	}
 	for i, id := range ids {
 		if run := p.current(id); !finished(run) {
-			text := describe(run)
+			text := describe(run, id == g.Conducted)
 			if others := ids[i+1:]; len(others) > 0 {
 				text += fmt.Sprintf("Older unfinished runs: %d. `conductor runs` lists them.\n", len(others))
 			}
@@ -39,7 +43,7 @@ func (p *project) current(id string) *report.Status {
 	return run
 }
 
-func describe(run *report.Status) string {
+func describe(run *report.Status, conducted bool) string {
 	const mostShown = 3
 	var text strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
@@ -60,12 +64,14 @@ func describe(run *report.Status) string {
 		line("%d more nodes wait.", more)
 	}
 	switch needsPerson := slices.ContainsFunc(run.Waiting, func(wait report.Wait) bool { return wait.Kind != machine.ForRetry && wait.Kind != machine.ForRepair }); {
+	case conducted:
+		line("Next: this session conducts it. Do none of its work yourself: run `conductor dispatch next`, and do what that says after `TO DO:`.")
 	case run.Status == machine.Running:
 		line("Next: a process is at work on it. Follow it with `conductor status --run %s`, and do not start it again.", run.RunID)
 	case needsPerson:
-		line("Next: it needs a person. `conductor status --run %s` shows their choices, which they make by typing `/conductor:conduct`, or in a terminal of their own. Do not decide for them.", run.RunID)
+		line("Next: it needs a person. `conductor status --run %s` shows their choices, which they type here with `/conductor:conduct` in place of `conductor`, or run in a terminal. Do not decide for them.", run.RunID)
 	default:
-		line("Next: if the user wants it to go on, they can type `/conductor:conduct resume`, or run `conductor resume --run %s`. Do not resume it unasked.", run.RunID)
+		line("Next: if the user wants it to go on, they can type `/conductor:conduct resume --run %s`, or run `conductor resume --run %[1]s` in a terminal. Do not resume it unasked.", run.RunID)
 	}
 	line("Do not merge, approve, force-push or push to its base, and do not write to its journal or state file.")
 	return text.String()

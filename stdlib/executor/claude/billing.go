@@ -18,12 +18,13 @@ func perTokenVariables() []string {
 	return names
 }
 
-// billingArguments blank whatever in the user's own settings would outrank a subscription.
-func billingArguments(b agentcli.Billing) []string {
+// billingSettings are more fields of a JSON object. They blank whatever in the user's own
+// settings would outrank a subscription.
+func billingSettings(b agentcli.Billing) string {
 	if b != agentcli.BySubscription {
-		return nil
+		return ""
 	}
-	return []string{`--settings={"apiKeyHelper":"","env":{"` + strings.Join(perTokenVariables(), `":"","`) + `":""}}`}
+	return `,"apiKeyHelper":"","env":{"` + strings.Join(perTokenVariables(), `":"","`) + `":""}`
 }
 
 func describeBilling(value cty.Value) string {

@@ -14,6 +14,12 @@ import (
 // which an agent may have edited. The user's settings may carry the login.
 const userSettingsOnly = "--setting-sources=user"
 
+// settingsArguments turn conductor's own plugin off, whose hooks would tell an agent what is
+// meant for a person's session.
+func settingsArguments(b agentcli.Billing) []string {
+	return []string{`--settings={"enabledPlugins":{"conductor@conductor":false}` + billingSettings(b) + "}"}
+}
+
 // callEnvironment returns what a call adds to the site's environment.
 func callEnvironment(site []string) []string {
 	added := []string{
@@ -43,7 +49,7 @@ func (e executor) arguments(request runtime.Request) []string {
 		"--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--no-session-persistence",
 		userSettingsOnly, "--strict-mcp-config", "--disable-slash-commands",
 		"--json-schema=" + string(request.Schema),
-	}, billingArguments(e.Billing))
+	}, settingsArguments(e.Billing))
 	if model := cmp.Or(request.Model, e.Model); model != "" {
 		argv = append(argv, "--model="+model)
 	}

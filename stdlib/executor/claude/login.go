@@ -28,7 +28,7 @@ func (e executor) checkLogin(ctx context.Context) error {
 
 	site := process.Site{Dir: os.TempDir(), Env: e.environment(process.Environ()), Owner: "claude-login-" + rand.Text()}
 	stdout, stderr := &process.Tail{Limit: 64 << 10}, &process.Tail{Limit: 2 << 10}
-	argv := slices.Concat(e.Command, billingArguments(e.Billing), []string{userSettingsOnly, "auth", "status"})
+	argv := slices.Concat(e.Command, settingsArguments(e.Billing), []string{userSettingsOnly, "auth", "status"})
 	runErr := site.Run(ctx, process.Command{Argv: argv, Stdout: stdout, Stderr: stderr})
 
 	var status struct {

@@ -57,11 +57,11 @@ func (b Board) hasWork() bool { return len(b.Ready)+len(b.Ended) > 0 }
 // mostShown is in bytes, and within what Claude Code passes on of a command's or a hook's output.
 const mostShown = 9000
 
-func lastPart(output string) string {
+func (d Desk) lastPart(output string) string {
 	if len(output) <= mostShown {
 		return output
 	}
-	return "… (conductor status and conductor logs have the rest)\n" + strings.ToValidUTF8(output[len(output)-mostShown:], "")
+	return "… (the start is cut off here; read it in " + d.path(outputFile) + ")\n" + strings.ToValidUTF8(output[len(output)-mostShown:], "")
 }
 
 // Next waits until there is something for the session to do, or ctx ends.
@@ -75,7 +75,7 @@ func (d Desk) Next(ctx context.Context) (board Board, err error) {
 	})
 	shown := d.offset(shownFile)
 	news := d.readFrom(outputFile, shown)
-	board.Output = lastPart(news)
+	board.Output = d.lastPart(news)
 	return board, d.write(shownFile, strconv.FormatInt(shown+int64(len(news)), 10))
 }
 
@@ -103,7 +103,7 @@ func (b Board) Advice() string {
 	switch {
 	case b.Over:
 		return "conductor has stopped, so there is nothing to dispatch. Tell the user how things stand, and end your turn. " +
-			"If the run waits, the decision is the user's: in place of `conductor approve`, `reject`, `answer`, `rerun` or `resume`, " +
+			"If the run waits, the decision is the user's: in place of `conductor approve`, `reject`, `answer`, `rerun`, `revise`, `cancel` or `resume`, " +
 			"they can type the same words after " + Command + ". Run none of those yourself."
 	case b.Asking:
 		return "conductor has a question that only the user can answer. Put it to them, and end your turn. " +

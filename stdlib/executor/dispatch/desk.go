@@ -36,8 +36,10 @@ const (
 	questionFile = "question"
 	replyFile    = "reply"
 	launchLock   = "launch.lock"
-	// runFile has the folder of the unfinished run that the session conducts, or last did.
-	runFile = "run"
+	// runFile has the folder of the run that the session conducts, or last did. With
+	// drivingFile, it is this driver's.
+	runFile     = "run"
+	drivingFile = "driving"
 )
 
 const (
@@ -46,6 +48,8 @@ const (
 	beat = 25 * time.Millisecond
 	// stopTime is how long a driver gets to save its run.
 	stopTime = 45 * time.Second
+	// keepTime outlasts a session that is left open, whose commands go by its desk's run.
+	keepTime = 30 * 24 * time.Hour
 )
 
 // Desk is where one session and its driver meet. Its folder exists only once a
@@ -94,10 +98,18 @@ func (d Desk) Asking() bool { return d.has(questionFile) && !d.has(replyFile) &&
 // Reply answers the driver's question. The text must be a person's own.
 func (d Desk) Reply(text string) error { return d.write(replyFile, text) }
 
-// Run returns the id of the unfinished run that the session conducts or last did, or "".
+// Run returns the id of the run that the session conducts or last did, or "".
 func (d Desk) Run() string {
 	if dir := d.read(runFile); dir != "" && folder(dir).has(".") {
 		return filepath.Base(dir)
+	}
+	return ""
+}
+
+// Conducting is Run, but "" unless a driver is at work on that now.
+func (d Desk) Conducting() string {
+	if d.has(drivingFile) && d.Driven() {
+		return d.Run()
 	}
 	return ""
 }
@@ -120,17 +132,17 @@ func (d Desk) Stop(ctx context.Context) error {
 
 // Clear makes the desk ready for a driver, and returns the file for that one's output.
 // It also removes the desks that killed sessions have left.
-func (d Desk) Clear(keepRun bool) (output string, err error) {
+func (d Desk) Clear() (output string, err error) {
 	if d.Driven() {
 		return "", errors.New("this session is conducting a run already; " + Command + " resume goes on with it, and " + Command + " cancel ends it")
 	}
 	for _, other := range desksIn(filepath.Dir(string(d.folder))) {
-		if info, err := os.Stat(string(other.folder)); err == nil && time.Since(info.ModTime()) > 24*time.Hour && !other.Driven() {
+		if info, err := os.Stat(string(other.folder)); err == nil && time.Since(info.ModTime()) > keepTime && !other.Driven() {
 			_ = other.remove() // the next session tries again
 		}
 	}
 	run := d.read(runFile)
-	if err = errors.Join(d.remove(), os.MkdirAll(string(d.folder), 0o700)); err == nil && keepRun {
+	if err = errors.Join(d.remove(), os.MkdirAll(string(d.folder), 0o700)); err == nil {
 		err = d.write(runFile, run)
 	}
 	return d.path(outputFile), err

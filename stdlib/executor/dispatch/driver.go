@@ -60,9 +60,11 @@ func Attach(ctx context.Context, desk Desk, session Session, interrupt func()) (
 	return d, nil
 }
 
-// Conducts notes the folder of the session's run, or with "" that the run is over.
+// Conducts notes the folder of the session's run.
 func (d *Driver) Conducts(runDir string) {
-	_ = d.desk.write(runFile, runDir) // without it, a command that names no run means the latest
+	if d.desk.write(runFile, runDir) == nil { // without it, a command that names no run means the latest
+		_ = d.desk.write(drivingFile, "")
+	}
 }
 
 // SumsUp says that what is printed from here on is for the person to see.
@@ -74,8 +76,8 @@ func (d *Driver) SumsUp() {
 
 // Close lets go of the desk, and removes it if nobody is left to read it.
 func (d *Driver) Close() error {
-	if isGone(d.session.PID) {
-		return errors.Join(d.lock.Close(), d.desk.remove())
+	if isGone(d.session.PID) && d.desk.read(driverFile) == strconv.Itoa(os.Getpid()) { // a resumed session may have laid it anew
+		return errors.Join(d.desk.remove(), d.lock.Close())
 	}
 	return d.lock.Close()
 }

@@ -30,7 +30,7 @@ func attach(t *testing.T, home string, patience time.Duration) (context.Context,
 	t.Helper()
 	desk, err := dispatch.DeskOf(home, "session")
 	must(t, err)
-	output, err := desk.Clear(false)
+	output, err := desk.Clear()
 	must(t, err)
 	must(t, os.WriteFile(output, nil, 0o600))
 	plugin, err := filepath.Abs("../../../.claude-plugin/conductor")
@@ -43,14 +43,14 @@ func attach(t *testing.T, home string, patience time.Duration) (context.Context,
 }
 
 // offer returns once the ticket has been taken or withdrawn.
-func offer(ctx context.Context, driver *dispatch.Driver, env ...string) error {
+func offer(ctx context.Context, driver *dispatch.Driver, env ...string) (runtime.Executor, error) {
 	none := cty.NullVal(cty.String)
 	settings := cty.ObjectVal(map[string]cty.Value{"command": cty.NullVal(cty.List(cty.String)), "model": none, "billing": none})
-	executor, err := driver.Kind(func(string) []string { return nil }).New(ctx, settings, "")
-	if err == nil {
-		_, err = executor.(runtime.Waiter).Wait(ctx, runtime.Request{Node: "step.read", ReadOnly: true, Log: io.Discard, Site: process.Site{Owner: "no-run/step.read", Env: env}})
+	executor, err := driver.Kind(func(string) dispatch.Folders { return dispatch.Folders{} }).New(ctx, settings, "")
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return executor.(runtime.Waiter).Wait(ctx, runtime.Request{Node: "step.read", ReadOnly: true, Log: io.Discard, Site: process.Site{Owner: "no-run/step.read", Env: env}})
 }
 
 func TestAnIdleSessionInterruptsItsRun(t *testing.T) {
@@ -59,7 +59,7 @@ func TestAnIdleSessionInterruptsItsRun(t *testing.T) {
 		t.Errorf("the reply is %q, and the run's context %v", reply, ctx.Err())
 	}
 	ctx, _, driver = attach(t, t.TempDir(), time.Millisecond)
-	if err := offer(ctx, driver); err == nil || ctx.Err() == nil {
+	if _, err := offer(ctx, driver); err == nil || ctx.Err() == nil {
 		t.Errorf("the call ended with %v, and the run's context with %v", err, ctx.Err())
 	}
 }
@@ -70,7 +70,10 @@ func TestATicketHoldsNoValueOfTheEnvironment(t *testing.T) {
 	ctx, desk, driver := attach(t, home, time.Hour)
 	call, withdraw := context.WithCancel(ctx)
 	ended := make(chan error)
-	go func() { ended <- offer(call, driver, "DATABASE_PASSWORD=made-up-password") }()
+	go func() {
+		_, err := offer(call, driver, "DATABASE_PASSWORD=made-up-password")
+		ended <- err
+	}()
 	board, err := desk.Next(ctx)
 	must(t, err)
 	id := board.Ready[0].Prompt

@@ -19,9 +19,8 @@ import (
 )
 
 // Kind returns the claude executor, changed to offer its calls to the session. A call
-// with a setting that a subagent cannot be held to still starts the CLI. readable gives
-// the folders outside its worktree that a run's prompts may point an agent to.
-func (d *Driver) Kind(readable func(run string) []string) runtime.ExecutorKind {
+// with a setting that a subagent cannot be held to still starts the CLI.
+func (d *Driver) Kind(folders func(run string) Folders) runtime.ExecutorKind {
 	kind := claude.Kind()
 	newCLI := kind.New
 	kind.New = func(ctx context.Context, value cty.Value, policyDir string) (runtime.Executor, error) {
@@ -30,7 +29,7 @@ func (d *Driver) Kind(readable func(run string) []string) runtime.ExecutorKind {
 			return newCLI(ctx, value, policyDir)
 		}
 		return &executor{
-			driver: d, model: settings.Model, credentials: kind.Credentials(value), readable: readable,
+			driver: d, model: settings.Model, credentials: kind.Credentials(value), folders: folders,
 			cli: sync.OnceValues(func() (runtime.Executor, error) { return newCLI(context.WithoutCancel(ctx), value, policyDir) }),
 		}, nil
 	}
@@ -41,7 +40,7 @@ type executor struct {
 	driver      *Driver
 	model       string
 	credentials []string
-	readable    func(run string) []string
+	folders     func(run string) Folders
 	cli         func() (runtime.Executor, error)
 }
 
@@ -69,8 +68,9 @@ func (e *executor) Wait(ctx context.Context, request runtime.Request) (runtime.E
 	run, _, _ := strings.Cut(request.Site.Owner, "/")
 	t := &ticket{
 		folder: folder(e.driver.desk.path(id)), ID: id, Node: strings.TrimSpace(request.Node + " " + request.Member),
-		Subagent: Prefix + subagent, Tools: tools, Site: request.Site, Readable: append(e.readable(run), request.Site.Dir),
+		Subagent: Prefix + subagent, Tools: tools, Site: request.Site, Folders: e.folders(run),
 	}
+	t.Readable = append(t.Readable, t.Site.Dir)
 	if IsAlias(model) {
 		t.Model = model
 	}
@@ -105,7 +105,7 @@ type taken struct {
 	driver *Driver
 }
 
-// Call gives no cost, since Claude Code tells a hook of none.
+// Call returns once the subagent has been reported, or has failed.
 func (t taken) Call(ctx context.Context, request runtime.Request) (runtime.Reply, error) {
 	t.driver.atWork.Add(1)
 	defer t.driver.atWork.Add(-1)
@@ -122,16 +122,18 @@ func (t taken) Call(ctx context.Context, request runtime.Request) (runtime.Reply
 	})
 	// An answer that came in time counts, though its report did not.
 	fault, found, message := t.read(faultFile), t.has(messageFile), t.read(messageFile)
-	if err := t.withdraw(); err != nil {
-		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: err.Error()}
-	}
+	transcript := t.read(transcriptFile)
+	err := t.withdraw()
+	reply := runtime.Reply{CostUSD: costIn(ctx, transcript, message)}
 	switch {
+	case err != nil:
+		return reply, &runtime.NeedsPersonError{Reason: err.Error()}
 	case fault != "":
-		return runtime.Reply{}, &runtime.NeedsPersonError{Reason: fault}
+		return reply, &runtime.NeedsPersonError{Reason: fault}
 	case !found:
-		return runtime.Reply{}, cmp.Or(context.Cause(ctx), errors.New("the subagent was reported while it was still at work"))
+		return reply, cmp.Or(context.Cause(ctx), errors.New("the subagent was reported while it was still at work"))
 	}
 	log.Notef("%s", message)
-	answer, err := agentcli.AnswerIn(message)
-	return runtime.Reply{Answer: answer}, err
+	reply.Answer, err = agentcli.AnswerIn(message)
+	return reply, err
 }

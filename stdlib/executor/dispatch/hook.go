@@ -29,7 +29,8 @@ const (
 type Event struct {
 	Name    string `json:"hook_event_name"`
 	Session string `json:"session_id"`
-	Dir     string `json:"cwd"`
+	// Transcript is the session's own, also inside a subagent.
+	Transcript string `json:"transcript_path"`
 	// Command and Arguments are what a person typed.
 	Command   string `json:"command_name"`
 	Arguments string `json:"command_args"`
@@ -168,15 +169,13 @@ func (d Desk) endTurn(event Event) (Response, error) {
 	}
 	switch board := d.board(); {
 	case board.Asking:
-		return Response{ForPerson: lastPart(d.read(outputFile)) + "\nReply with " + Command + " yes, no, or answer TEXT."}, nil
+		return Response{ForPerson: d.lastPart(d.read(outputFile)) + "\nReply with " + Command + " yes, no, or answer TEXT."}, nil
 	case board.Over && d.has(summaryFile):
-		summary := lastPart(d.readFrom(outputFile, d.offset(summaryFile)))
-		if d.Run() != "" {
-			summary += "\nTo go on here, type " + Command + " in place of conductor."
-		}
-		return Response{ForPerson: summary}, os.Remove(d.path(summaryFile))
-	case board.Over, event.Continued, len(board.AtWork) > 0 && !board.hasWork():
+		return Response{ForPerson: d.lastPart(d.readFrom(outputFile, d.offset(summaryFile)))}, os.Remove(d.path(summaryFile))
+	case board.Over, len(board.AtWork) > 0 && !board.hasWork():
 		return Response{}, nil
+	case event.Continued:
+		return Response{ForPerson: "conductor's run is not over, and no more subagents start until you type " + Command + " resume."}, nil
 	}
 	return Block("The run is not over, and waits for you. Unless the user has told you to leave it, run: " + nextCommand), nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"strings"
 	"time"
 
@@ -47,7 +46,8 @@ func (d Desk) sessionTool(ctx context.Context, event Event) Response {
 // launch replaces all that the orchestrator gave the Agent tool with what the ticket says.
 //
 // When a subagent starts, Claude Code names only its type. So of each type, one is let
-// through at a time.
+// through at a time. One that is slow to start keeps its turn, since it would else be
+// taken for the next, and its answer for that one's. Only its own ticket is tried again.
 func (d Desk) launch(ctx context.Context, t *ticket, given toolInput) Response {
 	waiting, cancel := context.WithTimeout(ctx, launchTime)
 	defer cancel()
@@ -64,13 +64,8 @@ func (d Desk) launch(ctx context.Context, t *ticket, given toolInput) Response {
 		})
 		return decided || err != nil
 	})
-	if !isThrough {
-		err = errors.Join(errors.New("an earlier subagent never started"), d.exclusively(ctx, func() error {
-			if stuck := d.launching(t.Subagent); stuck != nil {
-				return os.Remove(stuck.path(launchFile))
-			}
-			return nil
-		}))
+	if !isThrough && t.stage() != launched {
+		err = errors.New("an earlier one of its type has to start first")
 	}
 	prompt := t.read(promptFile)
 	if err == nil && prompt == "" {
@@ -104,7 +99,7 @@ func (d Desk) bind(ctx context.Context, event Event) error {
 	}
 	return d.exclusively(ctx, func() error {
 		if t := d.launching(event.AgentType); t != nil {
-			return t.write(agentFile, event.AgentID)
+			return errors.Join(t.write(transcriptFile, transcriptOf(event)), t.write(agentFile, event.AgentID))
 		}
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/executor/claude"
 )
 
 // The names that the plugin and the engine share.
@@ -56,7 +57,9 @@ func IsAlias(model string) bool { return slices.Contains([]string{"opus", "sonne
 // choose returns the subagent that can do just what a request asks, or "". The run's
 // pinned policy decides, whatever the plugin was written from.
 func (r Roster) choose(request runtime.Request, model string, tools []string) string {
-	if len(tools) == 0 || request.Limits.MaxTurns > 0 || request.Limits.MaxCostUSD > 0 {
+	// Any other tool, such as Agent or Monitor, would work in the user's checkout, outside the sandbox.
+	isLoose := func(tool string) bool { return !slices.Contains(claude.Tools(nil, false), tool) }
+	if len(tools) == 0 || slices.ContainsFunc(tools, isLoose) || request.Limits.MaxTurns > 0 || request.Limits.MaxCostUSD > 0 {
 		return ""
 	}
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") } // a prompt indents its lists

@@ -23,6 +23,8 @@ const (
 	// agentFile has the id of the subagent, and activityFile what that does.
 	agentFile    = "agent"
 	activityFile = "activity"
+	// transcriptFile has the path of Claude Code's record of the subagent.
+	transcriptFile = "transcript"
 	// remindedFile says that it has ended once without an answer.
 	remindedFile = "reminded"
 	// messageFile has the subagent's last words.
@@ -45,8 +47,15 @@ type ticket struct {
 	// Site is where its commands run. A name alone in its Env stands for the
 	// session's own value, so that no secret is written down.
 	Site process.Site `json:"site"`
-	// Readable has the folders that it may read without the user's permission.
+	Folders
+}
+
+// Folders are those outside its worktree that matter to what a subagent may read.
+type Folders struct {
+	// Readable needs no permission from the user.
 	Readable []string `json:"readable"`
+	// Checkout is the user's, and is refused.
+	Checkout string `json:"checkout"`
 }
 
 type stage int
@@ -121,7 +130,18 @@ func (d Desk) find(matches func(*ticket) bool) *ticket {
 }
 
 func (d Desk) heldBy(agentID string) *ticket {
-	return d.find(func(t *ticket) bool { return agentID != "" && t.read(agentFile) == agentID })
+	if agentID == "" {
+		return nil
+	}
+	return d.find(func(t *ticket) bool { return t.read(agentFile) == agentID })
+}
+
+// WorktreeOf returns where a subagent's commands run, or "" if it has no ticket.
+func (d Desk) WorktreeOf(agentID string) string {
+	if t := d.heldBy(agentID); t != nil {
+		return t.Site.Dir
+	}
+	return ""
 }
 
 func (d Desk) namedIn(text string) *ticket {

@@ -42,26 +42,27 @@ func (d Desk) subagentTool(event Event, self string) (Response, error) {
 		}
 		return allow(nil), nil
 	case tool == "Read":
-		return t.reading(event, event.Input.text("file_path")), nil
+		return t.reading(event.Input.text("file_path")), nil
 	case tool == "Glob" || tool == "Grep":
 		if pattern := event.Input.text("pattern"); tool == "Glob" && filepath.IsAbs(pattern) {
-			return t.reading(event, pattern), nil
-		} else if path := event.Input.text("path"); filepath.IsAbs(path) {
-			return t.reading(event, path), nil
-		} else if path = filepath.Join(t.Site.Dir, path); isInside(t.Site.Dir, path) {
-			return allow(event.Input.with("path", path)), nil
+			return t.reading(pattern), nil
 		}
+		path := event.Input.text("path")
+		if within := filepath.Join(t.Site.Dir, path); !filepath.IsAbs(path) && isInside(t.Site.Dir, within) {
+			return allow(event.Input.with("path", within)), nil
+		}
+		return t.reading(path), nil
 	}
 	return Response{}, nil
 }
 
 // reading refuses the checkout, since a judge would take it for the work. For a path
 // that is neither there nor the run's, the user's own permissions decide.
-func (t *ticket) reading(event Event, path string) Response {
+func (t *ticket) reading(path string) Response {
 	switch {
 	case slices.ContainsFunc(t.Readable, func(dir string) bool { return isInside(dir, path) }):
 		return allow(nil)
-	case !filepath.IsAbs(path), isInside(event.Dir, path):
+	case !filepath.IsAbs(path), isInside(t.Checkout, filepath.Clean(path)):
 		return deny("%s is in the user's checkout, which lacks the run's work. Give an absolute path inside your working tree, %s.", path, t.Site.Dir)
 	}
 	return Response{}
