@@ -3,6 +3,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -227,6 +228,27 @@ func TestOrchestratorThatWandersOff(t *testing.T) {
 	chat.send("/conductor:conduct new --auto-approve Write it")
 	chat.until("the run waits", func() bool { return strings.Contains(u.try("conductor", "status").stdout, "its subagent was stopped") })
 	contains(t, u.sh("git show $(git for-each-ref --format='%(refname)' | grep saved):work.txt"), "half")
+}
+
+// Claude Code tells no hook of this, which is what Esc does.
+func TestTheUserInterruptsASubagent(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, map[string]string{"conductor.hcl": strings.Replace(reviewedPolicy, `step "write" { agent = agent.writer }`, "step \"write\" {\nagent = agent.writer\nretries = 0\n}", 1)})
+	u.withClaude(cast(obedient, func(c claudetest.Conversation) claudetest.Move {
+		if _, err := os.Stat(u.out + "/working"); err != nil {
+			return claudetest.Bash("touch $OUT/working; sleep 600")
+		}
+		return writesAndPasses(c)
+	}))
+	chat := u.openChat()
+	chat.send("/conductor:conduct new --auto-approve Write it")
+	must(t, awaitFile(u.out+"/working"))
+	_, err := io.WriteString(chat.stdin, `{"type":"control_request","request_id":"1","request":{"subtype":"interrupt"}}`+"\n")
+	must(t, err)
+	session := "CLAUDE_CODE_SESSION_ID=" + u.sh("ls ~/.local/state/conductor/sessions")
+	contains(t, u.expect(0, "env", session, "conductor", "dispatch", "next").stdout, stopped)
+	contains(t, u.conductor(0, "status").stdout, "its subagent was stopped")
+	chat.say("/conductor:conduct resume", "approval.owner waits")
 }
 
 func TestCallsThatASubagentCannotBeHeldToStartTheCLI(t *testing.T) {

@@ -60,6 +60,7 @@ step "tidy" {
 
 // playing has a model give the answers of a script of the scripted executor.
 func playing(t *testing.T, path string) claudetest.Script {
+	t.Helper()
 	body, diags := lang.ParseData(path, readFile(t, path))
 	script, more := scripted.Decode(body, ".")
 	if diags = append(diags, more...); diags.HasErrors() {

@@ -67,7 +67,8 @@ func (d Desk) lastPart(output string) string {
 // Next waits until there is something for the session to do, or ctx ends.
 func (d Desk) Next(ctx context.Context) (board Board, err error) {
 	if !d.has(outputFile) {
-		return board, fmt.Errorf("nothing has been started in this session, and only the user can do that. Ask them to type %s new TASK, or %[1]s resume", Command)
+		return board, fmt.Errorf("nothing has been started in this session, and only the user can do that. Ask them to type %s new TASK, or %[1]s resume. "+
+			"If they just have, the plugin's hooks are turned off, and nothing can run here without them", Command)
 	}
 	await(ctx, func() bool {
 		board = d.board()

@@ -112,7 +112,11 @@ func (t taken) Call(ctx context.Context, request runtime.Request) (runtime.Reply
 	log := agentcli.Transcript{Log: request.Log}
 	log.Notef("The session started the subagent %s.", t.Subagent)
 	var copied int64
+	record := follow(t.read(transcriptFile))
 	await(ctx, func() bool {
+		if record.catchUp(); record.interrupted && t.stage() == working {
+			_ = t.fail(stoppedEarly) // or else the next beat does
+		}
 		over := t.stage() == closing
 		news := t.readFrom(activityFile, copied)
 		if copied += int64(len(news)); news != "" {
@@ -122,9 +126,8 @@ func (t taken) Call(ctx context.Context, request runtime.Request) (runtime.Reply
 	})
 	// An answer that came in time counts, though its report did not.
 	fault, found, message := t.read(faultFile), t.has(messageFile), t.read(messageFile)
-	transcript := t.read(transcriptFile)
 	err := t.withdraw()
-	reply := runtime.Reply{CostUSD: costIn(ctx, transcript, message)}
+	reply := runtime.Reply{CostUSD: record.cost(ctx, message)}
 	switch {
 	case err != nil:
 		return reply, &runtime.NeedsPersonError{Reason: err.Error()}

@@ -162,7 +162,7 @@ func (d Desk) record(agentID, message string, reminder Response) (Response, erro
 func (d Desk) endTurn(event Event) (Response, error) {
 	for _, t := range d.tickets() {
 		if event.Background != nil && t.stage() == working && !slices.Contains(event.Background, backgroundTask{t.read(agentFile)}) {
-			if err := t.fail("its subagent was stopped, or failed, before it answered"); err != nil {
+			if err := t.fail(stoppedEarly); err != nil {
 				return Response{}, err
 			}
 		}

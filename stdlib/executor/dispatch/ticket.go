@@ -82,6 +82,8 @@ func (t *ticket) stage() stage {
 	return offered
 }
 
+const stoppedEarly = "its subagent was stopped, or failed, before it answered"
+
 // fail ends the call without waiting for a report, and spends no retry.
 func (t *ticket) fail(reason string) error { return t.write(faultFile, reason) }
 
