@@ -219,7 +219,7 @@ func (c *Cluster) Trouble(ctx context.Context, project, runID string, executors 
 	if c.silence.lasted(err != nil) > outage {
 		return c.unreachable(err)
 	} else if err != nil {
-		return nil //nolint:nilerr // the server may be restarting
+		return nil // the server may be restarting
 	}
 	switch described.Status {
 	case enums.WORKFLOW_EXECUTION_STATUS_FAILED, enums.WORKFLOW_EXECUTION_STATUS_TERMINATED, enums.WORKFLOW_EXECUTION_STATUS_TIMED_OUT:
