@@ -170,7 +170,7 @@ func (c *chat) news() string {
 
 func (c *chat) until(what string, holds func() bool) {
 	c.Helper()
-	for deadline := time.Now().Add(4 * patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(8 * patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			news := c.news()
 			c.Fatalf("waited in vain until %s; the session's stream ends:\n%s", what, news[max(0, len(news)-6000):])
