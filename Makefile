@@ -9,10 +9,12 @@ build:
 install:
 	$(GO) install ./cmd/conductor ./cmd/conductor-temporal
 
-demo: build
+demo:
+	$(GO) build -o bin/ ./cmd/conductor
 	@examples/demo.sh bin/conductor
 
-shop: build
+shop:
+	$(GO) build -o bin/ ./cmd/conductor
 	@examples/shop/demo.sh bin/conductor
 
 test:
