@@ -37,7 +37,7 @@ func TestSlotsBoundAWorkerAcrossItsQueues(t *testing.T) {
 	f := ownFleet(t, shared.get(t).server)
 	f.worker(t, "one", "--slots", "2")
 	// Each waits until two have begun, so fewer slots would hang.
-	meet := busy("until [ $(grep -c ^1 $OUT/spans) -ge 2 ]; do sleep 0.1; done; sleep 0.5")
+	meet := busy("until [ $(grep -c ^1 $OUT/spans) -ge 2 ] || [ ! -d $OUT ]; do sleep 0.1; done; sleep 0.5")
 	var body strings.Builder
 	for i := range 3 {
 		fmt.Fprintf(&body, "step \"call%d\" { agent = agent.reader }\nstep \"command%[1]d\" { run = %q }\n", i, meet)

@@ -162,6 +162,7 @@ approval "ship" {}`),
 func (p *person) outcome() (facts []string) {
 	status := p.status()
 	facts = append(facts, fmt.Sprint(status.Status, status.Tier, status.Calls, status.CostUSD, len(status.Waiting), len(status.Decisions)))
+	facts = append(facts, p.shell("ls "+status.Dir+" | grep -x -e record.json -e plan.md || true"))
 	for _, node := range status.Nodes {
 		facts = append(facts, fmt.Sprint(node.ID, " ", node.Status, " ", node.Verdict, node.Attempts, node.FixCycles, node.Checks, len(node.Findings), " ", node.CheckedTree))
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/stdlib/forge/forgetest"
@@ -54,7 +55,9 @@ func TestKilledAndRestartedWorkersLoseNothing(t *testing.T) {
 	victim := p.awaitsMark("paused.1")
 	p.marks("go.2")
 	workers[victim].stop(syscall.SIGKILL)
+	killed := time.Now()
 	says(t, p.follows(3), "step.slow was interrupted", "approval.ship waits")
+	p.isNotCharged("step.slow", killed)
 
 	for name, worker := range workers {
 		worker.stop(syscall.SIGKILL)
@@ -186,9 +189,15 @@ func TestServerRestartRepeatsNoStep(t *testing.T) {
 
 	p.marks("go.1")
 	p.awaits("the result on the remote", func() bool { return p.shell("git ls-remote origin '*/parcels/*'") != "" })
+	restarted := time.Now()
 	must(t, f.start())
 	p.follows(3)
-	p.does(0, "approve")
+	p.isNotCharged("step.slow", restarted)
+	p.awaits("the server hear of the worker again", func() bool { // it may have polled only its own queue so far
+		out, _ := p.command("conductor", "approve", "--run", p.run).CombinedOutput() // the calls below tell whether it worked
+		return !strings.Contains(string(out), "no worker serves")
+	})
+	p.follows(0)
 	equal(t, "the calls", p.calls(), "step.first step.slow step.last")
 	equal(t, "the work", p.file("step.slow.txt"), "attempt 1")
 }

@@ -34,6 +34,24 @@ const (
 	patience = 3 * time.Minute
 )
 
+// scratch is TempDir for a folder in which the children of a killed process may still be
+// writing when the test ends. TempDir's own removal would then fail the test.
+func scratch(tb testing.TB) string {
+	tb.Helper()
+	dir, err := os.MkdirTemp("", "conductor-machine-") //nolint:usetesting // see above
+	must(tb, err)
+	tb.Cleanup(func() { removeAll(dir) })
+	resolved, err := filepath.EvalSymlinks(dir)
+	must(tb, err)
+	return resolved
+}
+
+func removeAll(dir string) {
+	for deadline := time.Now().Add(10 * time.Second); os.RemoveAll(dir) != nil && time.Now().Before(deadline); {
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
 // daemon is a process that runs until it is stopped. What it prints goes to its log.
 type daemon struct {
 	*exec.Cmd
@@ -147,7 +165,7 @@ func needTemporal(tb testing.TB) {
 func ownServer(tb testing.TB, flags ...string) *server {
 	tb.Helper()
 	needTemporal(tb)
-	s := &server{dir: tb.TempDir(), flags: flags}
+	s := &server{dir: scratch(tb), flags: flags}
 	must(tb, s.start())
 	tb.Cleanup(func() {
 		s.client.Close()
@@ -168,11 +186,13 @@ type fleet struct {
 }
 
 // remotesScript publishes the examples and a project, app, that has only a policy.
+// Pushes to them wait for each other, however slow the disk is.
 const remotesScript = `
 mkdir -p remotes out seed/app && cp -R "$1/wordcount" "$1/shop/api" "$1/shop/client" "$1/shop/policy" seed
 echo "$2" >seed/app/conductor.hcl
 for name in app wordcount api client policy; do
 	git init -q --bare -b main remotes/$name
+	printf '[core]\npackedRefsTimeout = 60000\nfilesRefLockTimeout = 60000\n[receive]\nautogc = false\n' >>remotes/$name/config
 	(cd seed/$name && git init -q -b main && git add -A && git commit -q --allow-empty -m Start && git push -q ../../remotes/$name main) || exit
 done`
 
@@ -258,8 +278,7 @@ func (f *fleet) warnings() (all string) {
 // ownFleet has no workers yet. Its remotes are its own, so no others take its work.
 func ownFleet(tb testing.TB, s *server) *fleet {
 	tb.Helper()
-	root, err := filepath.EvalSymlinks(tb.TempDir())
-	must(tb, err)
+	root := scratch(tb)
 	f, err := newFleet(root, s)
 	tb.Cleanup(func() {
 		if f.close(); tb.Failed() || testing.Verbose() {
@@ -301,7 +320,7 @@ func (s *sharedFleet) open() error {
 	if err != nil {
 		return err
 	}
-	s.undo = append(s.undo, func() { _ = os.RemoveAll(root) })
+	s.undo = append(s.undo, func() { removeAll(root) })
 	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return err
 	}

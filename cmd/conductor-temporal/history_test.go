@@ -118,7 +118,7 @@ noise 1500000 >&2; echo "the last words" >&2; noise 1000000 >large.txt; echo "{\
 		t.Errorf("the file has %d bytes", size)
 	}
 	for _, one := range p.histories() {
-		if size := proto.Size(one); size > 30<<10 {
+		if size := proto.Size(one); size > 150<<10 { // the task alone has more, and each retry adds a little
 			t.Errorf("a history has %d bytes", size)
 		}
 	}

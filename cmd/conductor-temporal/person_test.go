@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 )
 
@@ -35,8 +36,7 @@ type person struct {
 // person gives someone clones of the repositories, and puts them in the first.
 func (f *fleet) person(tb testing.TB, repos ...string) *person {
 	tb.Helper()
-	home, err := filepath.EvalSymlinks(tb.TempDir())
-	must(tb, err)
+	home := scratch(tb)
 	must(tb, f.clone(home, repos...))
 	return &person{TB: tb, fleet: f, dir: filepath.Join(home, repos[0]), engine: "temporal", environ: f.env(home)}
 }
@@ -128,9 +128,9 @@ func (p *person) applies(code int, args ...string) string {
 }
 
 // detaches starts a run, and leaves it.
-func (p *person) detaches() {
+func (p *person) detaches(args ...string) {
 	p.Helper()
-	p.run, _ = p.exits(0, "conductor", p.applyArgs([]string{"--detach"})...)
+	p.run, _ = p.exits(0, "conductor", p.applyArgs(append(args, "--detach"))...)
 }
 
 func (p *person) status() (status *report.Status) {
@@ -138,6 +138,24 @@ func (p *person) status() (status *report.Status) {
 	out, _ := p.exits(0, "conductor", "status", "--json", "--run", p.run)
 	must(p, json.Unmarshal([]byte(out), &status))
 	return status
+}
+
+func (p *person) events() []machine.Event {
+	p.Helper()
+	var log struct{ Events []machine.Event }
+	out, _ := p.exits(0, "conductor", "logs", "--json", "--run", p.run)
+	must(p, json.Unmarshal([]byte(out), &log))
+	return log.Events
+}
+
+// isNotCharged makes sure that a node's first job ends, in the journal, before an outage did.
+func (p *person) isNotCharged(node string, outageEnd time.Time) {
+	p.Helper()
+	events := p.events()
+	at := slices.IndexFunc(events, func(event machine.Event) bool { return event.Type == machine.WorkEnded && event.Node == node })
+	if at < 0 || events[at].Time.After(outageEnd) {
+		p.Errorf("the outage counts as time that %s worked", node)
+	}
 }
 
 // marked returns what the run's agents have written to $mark.NAME.

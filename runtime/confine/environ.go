@@ -23,7 +23,8 @@ var (
 // credentialVariables are the credentials and agent sockets that follow no pattern.
 var credentialVariables = strings.Fields(`
 	SSH_AUTH_SOCK SSH_AGENT_PID SSH_ASKPASS GIT_ASKPASS GPG_AGENT_INFO GNOME_KEYRING_CONTROL DBUS_SESSION_BUS_ADDRESS VSCODE_GIT_IPC_HANDLE
-	CI_REPOSITORY_URL SYSTEM_ACCESSTOKEN DOCKER_AUTH_CONFIG NPM_CONFIG__AUTH KUBECONFIG AZURE_STORAGE_CONNECTION_STRING ANTHROPIC_CUSTOM_HEADERS`)
+	CI_REPOSITORY_URL SYSTEM_ACCESSTOKEN DOCKER_AUTH_CONFIG NPM_CONFIG__AUTH KUBECONFIG AZURE_STORAGE_CONNECTION_STRING ANTHROPIC_CUSTOM_HEADERS
+	TEMPORAL_GRPC_META_AUTHORIZATION TEMPORAL_CODEC_AUTH`)
 
 // knownToken matches the tokens that say whose they are, under whatever name.
 var knownToken = lazy.Regexp(`\b(gh[pousr]_|github_pat_|glpat-|lin_api_|xox[bp]-|sk-ant-|sk-proj-)[\w-]{20}`)

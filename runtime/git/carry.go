@@ -9,6 +9,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/machine"
 	"time"
 )
 
@@ -81,6 +83,27 @@ func (r *Repo) RefuseLFS(ctx context.Context, commit string) error {
 // With no leading +, it refuses a ref whose history was rewritten.
 func (r Remote) Copy(ctx context.Context, from, to string) error {
 	return r.fetch(ctx, from+"*:"+to+"*", "--prune", "--no-prune-tags")
+}
+
+// Published returns commits of this clone that are known to be on the remote's branches:
+// the given one if it is a tip, and the tracking refs of the branches that are still there.
+func (r Remote) Published(ctx context.Context, commit string) (published []machine.Rev, err error) {
+	const heads = "refs/heads/"
+	prefix := "refs/remotes/" + r.Name + "/"
+	branches, err := r.List(ctx, heads+"*")
+	if err != nil {
+		return nil, err
+	}
+	tracked, err := r.Repo.Refs(ctx, prefix)
+	for branch, tip := range branches {
+		if tip != commit {
+			tip = tracked[prefix+strings.TrimPrefix(branch, heads)]
+		}
+		if tip != "" {
+			published = append(published, machine.Rev{Commit: tip})
+		}
+	}
+	return published, err
 }
 
 // List maps the remote's refs that match a pattern to their commits.

@@ -13,6 +13,9 @@ import (
 	"github.com/conductor/conductor/runtime/worker"
 )
 
+// DefaultParallelism is how many jobs of a run go on at once, unless a person says.
+const DefaultParallelism = 4
+
 // Observer watches a run. It is called from the goroutine that called Drive, and
 // must not keep the state.
 type Observer interface {

@@ -133,15 +133,27 @@ func (s *Session) pushedTip(ctx context.Context, line *machine.Line) string {
 		return ""
 	}
 	commit := ""
-	outlet, err := s.outlet(ctx, state.Plan, state.Pin, s.depotOf(line.Repo.Name))
+	remote, err := s.remoteOf(ctx, s.depotOf(line.Repo.Name))
 	if err == nil {
-		commit, err = outlet.Remote.Fetch(ctx, report.RemoteBranch(state, line))
+		commit, err = remote.Fetch(ctx, report.RemoteBranch(state, line))
 	}
 	if err != nil {
 		s.engine.Log.Warn("cannot look for people's commits on the remote", "error", s.secrets.String(err.Error()))
 		return ""
 	}
 	return commit
+}
+
+// remoteOf is for a repository that has pull requests. A mirror's needs no token.
+func (s *Session) remoteOf(ctx context.Context, d *depot) (git.Remote, error) {
+	if s.link != nil {
+		return s.link.remotes[d.name], nil
+	}
+	outlet, err := s.outlet(ctx, s.State().Plan, s.State().Pin, d)
+	if err != nil {
+		return git.Remote{}, err
+	}
+	return outlet.Remote, nil
 }
 
 // saveParked commits what a person left in the run's worktree, if anything.

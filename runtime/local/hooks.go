@@ -92,20 +92,13 @@ func (h *herald) wait() {
 // remember saves the record of a run that has ended, and hands it to each hook that
 // has not had it for this ending.
 func (s *Session) remember(ctx context.Context) error {
-	if status := s.State().Status(false); status != machine.Done && status != machine.Ended {
+	if !s.isOver() {
 		return nil
 	}
 	if err := s.commit(ctx); err != nil {
 		return err
 	}
-	record, hooks := s.run.Recorder.Record(s.State()), s.hooksOf(s.State().Plan)
-	data, err := json.Marshal(record)
-	if err == nil {
-		err = maybe.WriteFile(filepath.Join(s.run.Dir, store.RecordFile), append(data, '\n'), 0o600)
-	}
-	if err != nil {
-		s.engine.Log.Warn("cannot write the run's record", "error", err)
-	}
+	record, hooks := s.saveRecord(), s.hooksOf(s.State().Plan)
 	for _, observer := range hooks.Hooks.On(compiler.OnEnd) {
 		key := "hook." + observer.Name + "/" + report.NoticeOf(s.State(), s.run.Dir).ID
 		if s.State().HasNotified(key) || !hooks.Tell(ctx, observer, hook.Event{Event: compiler.OnEnd, Record: record}) {
@@ -116,4 +109,16 @@ func (s *Session) remember(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (s *Session) saveRecord() *audit.Record {
+	record := s.run.Recorder.Record(s.State())
+	data, err := json.Marshal(record)
+	if err == nil {
+		err = maybe.WriteFile(filepath.Join(s.run.Dir, store.RecordFile), append(data, '\n'), 0o600)
+	}
+	if err != nil {
+		s.engine.Log.Warn("cannot write the run's record", "error", err)
+	}
+	return record
 }

@@ -32,10 +32,9 @@ type question struct {
 
 // askWorker adds what was spent to the pin, even after an error.
 func (d *Draft) askWorker(ctx context.Context, agent *compiler.Agent, q *question) (err error) {
-	pin := d.order.Pin
-	q.Pin, q.FixBase, q.BaseTested = pin, d.order.FixBase, d.baseTested
+	q.Pin, q.FixBase, q.BaseTested = d.order.Pin, d.order.FixBase, d.baseTested
 	parcel := &relay.Parcel{Origin: &d.place}
-	if parcel.Packs, err = d.packBases(ctx, pin); err == nil {
+	if parcel.Packs, err = d.packBases(ctx); err == nil {
 		parcel.Question, err = json.Marshal(q)
 	}
 	if err != nil {

@@ -1,7 +1,6 @@
 package local
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -40,14 +39,17 @@ func (d *Draft) MoveTo(ctx context.Context, site store.Site) (err error) {
 }
 
 // packBases returns what workers lack of the bases: the commits that are not pushed.
-func (b *bench) packBases(ctx context.Context, pin *machine.Pin) (packs []relay.Pack, err error) {
-	for _, d := range b.depots {
-		_, base := pin.BaseOf(d.name)
-		var objects bytes.Buffer
-		if err := d.repo.Pack(ctx, &objects, base.Commit, nil); err != nil {
+func (d *Draft) packBases(ctx context.Context) (packs []relay.Pack, err error) {
+	for _, depot := range d.depots {
+		_, base := d.order.Pin.BaseOf(depot.name)
+		published, err := d.link.remotes[depot.name].Published(ctx, base.Commit)
+		if err != nil {
 			return nil, err
 		}
-		packs = append(packs, relay.Pack{Repo: d.name, Refs: map[string]string{git.RunRefs(b.hold.ID) + "base": base.Commit}, Objects: objects.Bytes()})
+		pack, err := depot.pack(ctx, git.RunRefs(d.ID())+"base", base.Commit, published...)
+		if packs = append(packs, pack); err != nil {
+			return nil, err
+		}
 	}
 	return packs, nil
 }
@@ -57,7 +59,7 @@ func (d *Draft) release(ctx context.Context, run *store.Run) (*Session, error) {
 	first, l := &relay.Parcel{Origin: &d.place, Logs: d.logs()}, d.link
 	records, err := os.ReadFile(filepath.Join(run.Dir, store.JournalFile))
 	if first.Records, err = records, errors.Join(err, run.Close()); err == nil {
-		first.Packs, err = d.packBases(ctx, d.order.Pin)
+		first.Packs, err = d.packBases(ctx)
 	}
 	if err == nil {
 		l.mirror.Tip, err = l.Append(ctx, "", first, nil)
@@ -120,12 +122,13 @@ func (s *Session) Mirror() *store.Mirror {
 	return s.link.mirror
 }
 
-// Dispatch has the workers record what is staged, and go on with the run.
+// Dispatch has the workers record what is staged, and go on with the run. A parallelism
+// of 0 leaves that of a run under way as it is.
 func (s *Session) Dispatch(ctx context.Context, parallelism int) error {
 	s.parallelism = parallelism
 	if s.run.Committed < s.State().Events {
 		return s.commit(ctx)
-	} else if status := s.State().Status(false); status == machine.Done || status == machine.Ended {
+	} else if s.isOver() {
 		return nil
 	}
 	return s.order(ctx, relay.Order{})

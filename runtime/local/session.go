@@ -202,7 +202,15 @@ func (s *Session) Close(ctx context.Context) (*report.Status, error) {
 	return status, errors.Join(s.Fail(err), s.Abandon())
 }
 
+func (s *Session) isOver() bool {
+	status := s.State().Status(false)
+	return status == machine.Done || status == machine.Ended
+}
+
 func (s *Session) writeViews(status *report.Status) (err error) {
+	if s.link != nil && s.isOver() { // the one that a worker saves goes with its copy
+		s.saveRecord()
+	}
 	if page := report.PlanPage(s.State()); page != "" {
 		err = maybe.WriteFile(filepath.Join(s.run.Dir, store.PlanPage), []byte(page), 0o600)
 	}

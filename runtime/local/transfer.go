@@ -21,8 +21,7 @@ import (
 // Export writes the run and its commits as an archive. A run that can still go
 // on first takes in any edits by hand, so that they travel with it.
 func (s *Session) Export(ctx context.Context, w io.Writer) error {
-	state := s.State()
-	if status := state.Status(false); status != machine.Done && status != machine.Ended && s.link == nil {
+	if !s.isOver() && s.link == nil {
 		if _, err := s.TakeEdits(ctx); err != nil {
 			return err
 		}

@@ -70,6 +70,18 @@ func (r *replica) now() time.Time {
 	return now
 }
 
+// within returns the nearest time to a job's end that the journal can have next, so that
+// an outage after it is not charged as work. The end of a job that left no result is not
+// known, and counts as the earliest.
+func (r *replica) within(ended time.Time) time.Time {
+	if earliest := r.State().Updated; ended.Before(earliest) {
+		return earliest
+	} else if now := r.now(); ended.After(now) {
+		return now
+	}
+	return ended
+}
+
 func (r *replica) outlook(turn relay.Turn) relay.Outlook {
 	state := r.State()
 	outlook := relay.Outlook{Events: state.Events, Driven: r.link.mirror.Driven}
@@ -114,7 +126,7 @@ func (r *replica) takeReports(ctx context.Context, turn relay.Turn) error {
 			r.outgoing.Carry(parcels[i])
 		}
 		ended := event.Time
-		event.Time = r.now()
+		event.Time = r.within(ended)
 		// A reset that has passed on the way here would be taken for none, and be waited out at length.
 		if failure := event.Result.Failure; failure != nil && failure.Until.After(ended) && !failure.Until.After(event.Time) {
 			failure.Until = event.Time.Add(time.Millisecond)

@@ -149,7 +149,7 @@ func (c *Cluster) Order(ctx context.Context, project string, order relay.Order) 
 	defer cancel()
 	start := c.client.NewWithStartWorkflowOperation(client.StartWorkflowOptions{
 		ID: workflowID(order.RunID), TaskQueue: c.queue(project), WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-	}, RunWorkflow, relay.Turn{RunID: order.RunID, Known: order.Known, First: true, Parallelism: cmp.Or(order.Parallelism, 1)})
+	}, RunWorkflow, relay.Turn{RunID: order.RunID, Known: order.Known, First: true, Parallelism: cmp.Or(order.Parallelism, local.DefaultParallelism)})
 	update, err := c.client.UpdateWithStartWorkflow(waiting, client.UpdateWithStartWorkflowOptions{
 		StartWorkflowOperation: start,
 		UpdateOptions:          client.UpdateWorkflowOptions{UpdateName: orderUpdate, Args: []any{order}, WaitForStage: client.WorkflowUpdateStageCompleted},

@@ -76,9 +76,9 @@ func (w *Worker) publish(ctx context.Context, job machine.Job, pushed, rev machi
 		}
 	}
 	tracking := "refs/remotes/" + outlet.Remote.Name + "/"
-	w.pushed.Store(tracking+proposal.Head, true)
+	ownPushes.Store(tracking+proposal.Head, true)
 	if job.Delivery.PushBase {
-		w.pushed.Store(tracking+proposal.Base, true)
+		ownPushes.Store(tracking+proposal.Base, true)
 	}
 	if proposal.Base, err = outlet.target(ctx, job); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/git"
@@ -11,6 +12,10 @@ import (
 	"github.com/conductor/conductor/runtime/process"
 	"github.com/conductor/conductor/runtime/workspace"
 )
+
+// ownPushes has as keys the remote-tracking refs that this process's pushes move. They
+// are not one worker's, since several runs may share a process and a clone.
+var ownPushes sync.Map
 
 // trespassError reports changes outside the worktree that nothing prevented.
 type trespassError struct{ concerns []machine.Concern }
@@ -59,7 +64,7 @@ func (w *Worker) superviseOwner(ctx context.Context, owner string, tree *workspa
 		return nil, errors.Join(err, needsPerson(failure))
 	}
 	for _, change := range before.Changes(after) {
-		if _, own := w.pushed.Load(change.Path); own {
+		if _, own := ownPushes.Load(change.Path); own {
 			continue
 		}
 		if trespass == nil {

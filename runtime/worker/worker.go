@@ -71,8 +71,6 @@ type Worker struct {
 	setting func() (brief.Setting, error)
 	env     func() []string
 	rules   func() guard.Rules
-	// pushed has as keys the remote-tracking refs that the engine's own pushes move.
-	pushed sync.Map
 	// agentsSince is zero for a tier that has none.
 	agentsSince time.Time
 }

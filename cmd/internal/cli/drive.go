@@ -20,8 +20,9 @@ import (
 
 // driving holds the flags of every command that makes a run go on.
 type driving struct {
-	parallelism int
-	detach      bool
+	parallelism     int
+	parallelismFlag *pflag.Flag
+	detach          bool
 	// takeOver stops a Claude Code session that conducts the run.
 	takeOver bool
 }
@@ -34,7 +35,8 @@ func (d *driving) register(flags *pflag.FlagSet) {
 }
 
 func (d *driving) registerParallelism(flags *pflag.FlagSet) {
-	flags.IntVar(&d.parallelism, "parallelism", 4, "run up to `N` steps at once")
+	flags.IntVar(&d.parallelism, "parallelism", local.DefaultParallelism, "run up to `N` steps at once")
+	d.parallelismFlag = flags.Lookup("parallelism")
 }
 
 func (d *driving) checkParallelism() error {

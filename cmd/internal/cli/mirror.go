@@ -125,8 +125,11 @@ func keepFresh(ctx context.Context, w *workplace, site *store.Site) {
 // dispatch is Session.Drive for a run that workers drive. It ends the session and, unless
 // it is to detach, returns another once they have stopped.
 func (a *app) dispatch(ctx context.Context, w *workplace, session *local.Session, opts driving) (*local.Session, error) {
-	id, shown := session.State().ID, session.State().Events
-	if err := errors.Join(session.Dispatch(ctx, min(opts.parallelism, mostParallel)), session.Abandon()); err != nil {
+	id, shown, parallelism := session.State().ID, session.State().Events, 0
+	if opts.parallelismFlag.Changed {
+		parallelism = min(opts.parallelism, mostParallel)
+	}
+	if err := errors.Join(session.Dispatch(ctx, parallelism), session.Abandon()); err != nil {
 		return nil, err
 	}
 	if opts.detach {
