@@ -68,9 +68,20 @@ func startDaemon(cmd *exec.Cmd, log string) (*daemon, error) {
 	if err := errors.Join(cmd.Start(), file.Close()); err != nil {
 		return nil, err
 	}
+	// Tests that panic or time out run no clean-up. Their end closes the guard's input.
+	guard := exec.Command("sh", "-c", `read ended || kill -9 "$0"`, strconv.Itoa(cmd.Process.Pid))
+	release, err := guard.StdinPipe()
+	if err == nil {
+		err = guard.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, cmd.Process.Kill(), cmd.Wait())
+	}
 	d := &daemon{cmd, log, make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // tests end it with signals
+		_, _ = fmt.Fprintln(release)
+		_ = guard.Wait()
 		close(d.ended)
 	}()
 	return d, nil

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/conductor/conductor/runtime/machine"
 )
 
 func TestWhatCannotRunIsRefusedAtOnce(t *testing.T) {
@@ -79,13 +81,13 @@ func TestMissingSiblingIsNamed(t *testing.T) {
 
 func TestFollowerSaysWhenItsWorkersAreGone(t *testing.T) {
 	t.Parallel()
-	f := ownFleet(t, ownServer(t, "--dynamic-config-value", `matching.PollerHistoryTTL="6s"`, "--dynamic-config-value", `matching.longPollExpirationInterval="1s"`))
-	worker := f.worker(t, "one")
-	p := f.author(t, chain, pausing)
-	p.detaches()
-	p.awaitsMark("paused.1")
-	worker.stop(syscall.SIGKILL)
-	_, err := f.startWorker("two", "app", "--executor", "other")
+	f := ownFleet(t, ownServer(t, "--dynamic-config-value", `matching.PollerHistoryTTL="12s"`, "--dynamic-config-value", `matching.longPollExpirationInterval="4s"`))
+	worker := f.worker(t, "one", "--lost-after", "15s") // a poll that expires so soon may lose its job
+	_, err := f.startWorker("two", "app", "--executor", "other", "--lost-after", "15s")
 	must(t, err)
+	p := f.author(t, steps(`step "slow" { agent = agent.writer }`), pausing)
+	p.detaches()
+	p.awaits("the step start", func() bool { return p.status().Find("step.slow").Status == machine.Running })
+	worker.stop(syscall.SIGKILL)
 	says(t, p.does(1, "resume"), "has executor.default", "The run is saved")
 }

@@ -110,6 +110,9 @@ func (r *run) turn(ctx, lasting workflow.Context) (outlook relay.Outlook, turn r
 		if order.Halt {
 			r.interrupt()
 		} else if r.running == 0 && len(r.halts) == 0 { // an earlier halt is over
+			if ctx.Err() != nil { // so is the workflow's own cancellation
+				ctx = lasting
+			}
 			r.jobs, r.interrupt = workflow.WithCancel(ctx)
 		}
 	}
