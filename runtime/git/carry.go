@@ -9,9 +9,9 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/conductor/conductor/runtime/machine"
-	"time"
 )
 
 // What follows uses a remote to carry data, as commits that each have one file.
