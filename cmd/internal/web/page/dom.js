@@ -2,8 +2,8 @@
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 
-/** Characters that cannot be seen, or that reorder what can. */
-const unseen = /((?![\t\n])[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\u{e0000}-\u{e007f}])/u;
+/** Characters that cannot be seen, or that reorder what can, but for the four that emoji and some scripts need. */
+const unseen = /((?!\t|\n|\u200c|\u200d|\ufe0e|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029])/u;
 
 /** @param {string} character */
 function spelling(character) {
@@ -14,6 +14,7 @@ function spelling(character) {
 
 /** @param {string} text */
 export function spelledOut(text) {
+  if (!unseen.test(text)) return text;
   return text
     .split(unseen)
     .map((piece, i) => (i % 2 ? spelling(piece) : piece))
@@ -25,7 +26,9 @@ export function spelledOut(text) {
  * @param {Content} content
  */
 function append(parent, content) {
-  if (typeof content === "string") {
+  if (typeof content === "string" && !unseen.test(content)) {
+    if (content) parent.append(content);
+  } else if (typeof content === "string") {
     const pieces = content.replaceAll("\r\n", "\n").split(unseen);
     for (const [i, piece] of pieces.entries()) {
       if (piece) parent.append(i % 2 ? h("span.unseen", {}, spelling(piece)) : piece);

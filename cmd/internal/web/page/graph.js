@@ -47,7 +47,7 @@ function boxOf(box, entry) {
  * @param {string} [entry]
  */
 export function dag(boxes, mostColumns, entry = "") {
-  const { width, height, edges, units } = layOut(boxes, mostColumns);
+  const { width, height, paths, units } = layOut(boxes, mostColumns);
   const drawn = units.map((unit) =>
     h(
       unit.boxes.length > 1 ? "div.unit.together" : "div.unit",
@@ -58,7 +58,7 @@ export function dag(boxes, mostColumns, entry = "") {
   const lines = h(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": "true" },
-    h("path", { d: edges }),
+    paths.map((d) => d && h("path", { d })),
   );
   return h("div.dag", { style: `--width: ${width}px; height: ${height}px`, "data-wide": width > boxSize.width }, lines, drawn);
 }

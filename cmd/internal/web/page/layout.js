@@ -87,11 +87,13 @@ export function layOut(boxes, mostColumns) {
     ends.push(top + rank.reduce((tallest, unit) => Math.max(tallest, unit.height), 0));
     top = (ends.at(-1) ?? 0) + gaps.down * (rank.length > 1 ? 2 : 1);
   }
-  const edges = units.flatMap((to) => [...to.parents].map((from) => edgePath(from, to, ends[from.rank] ?? 0)));
+  /** @param {Unit} to */
+  const edgesInto = (to) => [...to.parents].map((from) => edgePath(from, to, ends[from.rank] ?? 0));
   return {
     width: leftOf(columns) - gaps.across,
     height: ends.at(-1) ?? 0,
-    edges: edges.join(""),
+    // With a path for each rank, the browser paints only those in view.
+    paths: ranks.map(([, rank]) => rank.flatMap(edgesInto).join("")),
     units: units
       .filter((unit) => unit.height > 0)
       .map((unit) => ({ ...unit, left: leftOf(unit.column), width: leftOf(unit.span) - gaps.across })),

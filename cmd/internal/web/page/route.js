@@ -2,9 +2,18 @@
 
 /** @typedef {Record<string, string | number | undefined>} Params */
 
+/** The fragment is parsed once, since each of a thousand links is made from it. */
+const parsed = { hash: "", params: /** @type {Record<string, string>} */ ({}) };
+
+function presentParams() {
+  const { hash } = location;
+  if (hash !== parsed.hash) Object.assign(parsed, { hash, params: Object.fromEntries(new URLSearchParams(hash.slice(1))) });
+  return parsed.params;
+}
+
 /** @param {string} name */
 export function param(name) {
-  return new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
+  return presentParams()[name] ?? "";
 }
 
 /**
@@ -13,7 +22,7 @@ export function param(name) {
  */
 export function query(params) {
   const given = Object.entries(params).filter(([, value]) => value !== undefined && value !== "");
-  return new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  return given.map(([name, value]) => `${encodeURIComponent(name)}=${encodeURIComponent(value ?? "")}`).join("&");
 }
 
 /**
@@ -21,7 +30,7 @@ export function query(params) {
  * @param {Params} changes
  */
 export function hrefWith(changes) {
-  return `#${query({ ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))), ...changes })}`;
+  return `#${query({ ...presentParams(), ...changes })}`;
 }
 
 /** Clears all that a node's panel keeps in the URL. */
