@@ -5,13 +5,9 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	"github.com/conductor/conductor/runtime/machine"
@@ -99,31 +95,12 @@ func TestPageFollowsAndDecidesARunOfAnotherMachine(t *testing.T) {
 	p.awaitsMark("paused.1")
 	other := p.colleague()
 	says(t, other.shell("conductor runs"), "no runs here")
-	page, err := startDaemon(other.command("conductor", "ui", "--fetch"), other.dir+"/../ui.log")
-	must(t, err)
-	defer page.stop(syscall.SIGKILL)
-	var link []string
-	must(t, page.await(func() bool {
-		link = regexp.MustCompile(`(http://\S+)/#token=(\S+)\n`).FindStringSubmatch(page.printed())
-		return link != nil
-	}))
-	ask := func(method, path, body string) string {
-		request, err := http.NewRequestWithContext(t.Context(), method, link[1]+"/api/runs"+path, strings.NewReader(body))
-		must(t, err)
-		request.Header = http.Header{"Authorization": {"Bearer " + link[2]}, "Origin": {link[1]}, "Content-Type": {"application/json"}}
-		response, err := http.DefaultClient.Do(request)
-		must(t, err)
-		defer response.Body.Close() //nolint:errcheck // it was only read
-		answer, err := io.ReadAll(response.Body)
-		if must(t, err); response.StatusCode != http.StatusOK {
-			t.Fatalf("%s %s: %s", method, path, answer)
-		}
-		return string(answer)
-	}
+	site := other.opensPage("--fetch")
+	get := func(path string) []byte { text, _ := site.ask(path, ""); return []byte(text) }
 	shows := func(status machine.Status) func() bool {
 		return func() bool {
 			var listing struct{ Runs []map[string]json.RawMessage }
-			must(t, json.Unmarshal([]byte(ask("GET", "", "")), &listing))
+			must(t, json.Unmarshal(get(""), &listing))
 			return slices.ContainsFunc(listing.Runs, func(run map[string]json.RawMessage) bool {
 				return string(run["run_id"]) == `"`+p.run+`"` && string(run["status"]) == `"`+string(status)+`"`
 			})
@@ -133,8 +110,8 @@ func TestPageFollowsAndDecidesARunOfAnotherMachine(t *testing.T) {
 	p.marks("go.1")
 	p.awaits("the page say waiting", shows(machine.Waiting))
 	var shown struct{ Seen int }
-	must(t, json.Unmarshal([]byte(ask("GET", "/"+p.run, "")), &shown))
-	ask("POST", "/"+p.run+"/decision", fmt.Sprintf(`{"action": "approved", "node": "approval.ship", "seen": %d}`, shown.Seen))
+	must(t, json.Unmarshal(get("/"+p.run), &shown))
+	site.ask("/"+p.run+"/decision", fmt.Sprintf(`{"action": "approved", "node": "approval.ship", "seen": %d}`, shown.Seen))
 	p.awaits("the page say done", shows(machine.Done))
 	equal(t, "the calls", p.calls(), "step.first step.slow step.last")
 }

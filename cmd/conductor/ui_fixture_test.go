@@ -26,6 +26,7 @@ import (
 type site struct {
 	testing.TB
 	link, origin, token string
+	process             *os.Process
 	stop                func()
 }
 
@@ -35,7 +36,7 @@ func (u *user) ui(program string) *site {
 	stdout, err := cmd.StdoutPipe()
 	must(u, err)
 	must(u, cmd.Start())
-	s := &site{TB: u.TB, stop: sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })}
+	s := &site{TB: u.TB, process: cmd.Process, stop: sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })}
 	u.Cleanup(s.stop)
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	must(u, err)
@@ -100,7 +101,7 @@ func newBrowser(tb testing.TB) *browser {
 	must(tb, err)
 	tb.Cleanup(func() { _ = os.RemoveAll(home) })
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath("chromium"), chromedp.DisableGPU, chromedp.Env("XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home),
+		chromedp.ExecPath("chromium"), chromedp.WSURLReadTimeout(patience), chromedp.DisableGPU, chromedp.Env("XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)

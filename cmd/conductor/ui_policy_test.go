@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/conductor/conductor/compiler"
@@ -66,6 +67,19 @@ answer "gate.review" { verdict = "pass" }`)
 	b.show("")
 	b.show("view=policy")
 	b.await("[role=alert]", "conductor.hcl, line 2", `Did you mean "tier"?`)
+}
+
+func TestKeysReachTheEndOfALargeGraph(t *testing.T) {
+	t.Parallel()
+	b, u := newBrowser(t), newUser(t, graphFiles(120, shapes["chain"]))
+	u.conductor(0, "apply", "--auto-approve", "Work")
+	b.open(u.ui("conductor").link + "&run=" + u.status().RunID)
+	b.reach(kb.Tab, "a.box")
+	b.press(kb.End)
+	b.awaitThat(`all('[data-node="step.s119"]:focus').some(box => {
+		const {x, y, width, height} = box.getBoundingClientRect();
+		return box.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+	})`)
 }
 
 // wantGraphsOf checks that the tiers are side by side, and that each node is drawn clear

@@ -55,6 +55,9 @@ workflow "main" {
 	return u
 }
 
+// hold has a step wait for a file. It gives up at last, so that a test which is killed leaves no run behind.
+const hold = `hold() { for _ in $(seq 6000); do test -e "$OUT/$1" && return; test -d "$OUT" || break; sleep 0.05; done; exit 1; }; `
+
 // Only keys are pressed here.
 func TestPageFollowsALiveRunToItsApproval(t *testing.T) {
 	t.Parallel()
@@ -71,8 +74,8 @@ answer "gate.review" {
   findings = [{ severity = "low", message = "Rather formal" }]
 }`)
 	writeFiles(t, u.out, map[string]string{
-		"script": "echo warming up; until test -e $OUT/more; do sleep 0.02; done; echo nearly warm; until test -e $OUT/go; do sleep 0.02; done",
-		"last":   "env >$OUT/env; until test -e $OUT/end; do sleep 0.02; done",
+		"script": hold + "echo warming up; hold more; echo nearly warm; hold go",
+		"last":   hold + "env >$OUT/env; hold end",
 	})
 	s := u.ui("conductor")
 	b.open(s.link)
@@ -188,8 +191,8 @@ answer "gate.review" {
 
 // markup has tags, a way out of a script, a terminal's command and a change of direction.
 const (
-	markup        = "</script><!--<img src=x onerror=alert(1) id=planted>&amp;\x1b[2J\u202eevil"
-	markupAsShown = `</script><!--<img src=x onerror=alert(1) id=planted>&amp;\x1b[2J\u202eevil`
+	markup        = "</script><!--<img src=x onerror=alert(1) id=planted>&amp;\x1b[2J\u202eevil\u3164\U000e0100"
+	markupAsShown = `</script><!--<img src=x onerror=alert(1) id=planted>&amp;\x1b[2J\u202eevil\u3164\U000e0100`
 )
 
 // unreadable lists what a reader of the present view could not read: text with less

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/conductor/conductor/cmd/internal/project"
@@ -106,8 +107,9 @@ func (a *app) refreshAll(ctx context.Context, w *workplace, fetch bool) (site *s
 }
 
 // keepFresh refreshes the mirrors until ctx ends and, unless site is nil, takes in its new runs.
-func keepFresh(ctx context.Context, w *workplace, site *store.Site) {
-	const pause = 3 * time.Second
+// Behind is set while that fails, or hangs.
+func keepFresh(ctx context.Context, w *workplace, site *store.Site, behind *atomic.Bool) {
+	const pause, tooLong = 3 * time.Second, 30 * time.Second
 	told := ""
 	for {
 		select {
@@ -115,7 +117,10 @@ func keepFresh(ctx context.Context, w *workplace, site *store.Site) {
 		case <-ctx.Done():
 			return
 		}
-		if err := w.RefreshAll(ctx, site); err != nil && err.Error() != told {
+		hanging := time.AfterFunc(tooLong, func() { behind.Store(true) })
+		err := w.RefreshAll(ctx, site)
+		hanging.Stop()
+		if behind.Store(err != nil); err != nil && err.Error() != told {
 			told = err.Error()
 			w.Log.Warn("runs on Temporal are shown as they last were here", "error", err)
 		}

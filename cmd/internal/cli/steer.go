@@ -135,8 +135,25 @@ func (a *app) approveCommand() *cobra.Command {
 		if decision.Node = node.ID; node.Gate != nil && strings.TrimSpace(decision.Note) == "" {
 			return fmt.Errorf("%s has not passed, so approving it is an override; give the reason with --note", node.ID)
 		}
+		if command.Flags().Changed("seen") {
+			return approveAsSeen(ctx, session, decision)
+		}
 		return a.decide(ctx, session, decision)
 	})
+}
+
+// approveAsSeen is for a person who was shown the run's own work. Edits by hand are in no
+// event yet, so they were not shown those.
+func approveAsSeen(ctx context.Context, session *local.Session, approval machine.Event) error {
+	if err := session.Decide(ctx, approval); err != nil {
+		return err
+	}
+	edits, err := session.TakeEdits(ctx)
+	if len(edits) > 0 {
+		return fmt.Errorf("nothing is approved: the run's worktree or branch has edits by hand, which you were not shown. "+
+			"Undo them, or take them in and be asked again with: conductor resume --run %s", session.State().ID)
+	}
+	return err
 }
 
 func (a *app) rejectCommand() *cobra.Command {

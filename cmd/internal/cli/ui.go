@@ -47,8 +47,8 @@ func (a *app) uiCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			go keepFresh(cmd.Context(), w, site)
 			server := web.Server{Runs: a.runsOf(w), Project: filepath.Base(dir), Policy: a.policyPages(), Program: self, Env: personsEnvironment()}
+			go keepFresh(cmd.Context(), w, site, &server.Behind)
 			return server.Serve(cmd.Context(), port, a.showLink)
 		},
 	}

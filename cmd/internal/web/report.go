@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/runtime/local"
@@ -18,6 +19,7 @@ const (
 
 // Report is all that the page would ask a server for about one run.
 type Report struct {
+	Made  time.Time                `json:"made"`
 	Run   view.RunPage             `json:"run"`
 	Nodes map[string]view.NodePage `json:"nodes"`
 	// Diffs are under "FROM..TO", and Texts under "NODE/ATTEMPT/KIND". What did not fit is missing.
@@ -28,7 +30,7 @@ type Report struct {
 // Report returns a run as one HTML file. Without transcripts, it has no prompts either.
 func (r *Runs) Report(ctx context.Context, id string, transcripts bool) (string, error) {
 	return withRun(ctx, r, id, func(run *run) (string, error) {
-		report := Report{Run: run.page(), Nodes: map[string]view.NodePage{}, Diffs: map[string][]Diff{}, Texts: map[string]Text{}}
+		report := Report{Made: time.Now().UTC(), Run: run.page(), Nodes: map[string]view.NodePage{}, Diffs: map[string][]Diff{}, Texts: map[string]Text{}}
 		var changes []*view.Change // the most telling first
 		report.Run.Next = nil      // commands are for the run's owner, and name folders of their machine
 		for i, need := range report.Run.Needs {

@@ -42,8 +42,6 @@ type run struct {
 	status   *report.Status
 }
 
-func (r *Runs) list(context.Context) ([]report.Entry, error) { return r.Engine.Store.List() }
-
 func (r *Runs) figures(selection report.Selection) (view.FiguresPage, error) {
 	stats, err := r.Engine.Store.Stats(selection)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/conductor/conductor/cmd/internal/view"
@@ -28,6 +29,8 @@ type Server struct {
 	// Program is the conductor that carries out decisions, in the environment Env.
 	Program string
 	Env     []string
+	// Behind says that the mirrors of runs on Temporal cannot be brought up to date.
+	Behind atomic.Bool
 }
 
 // Serve listens on a port of loopback, or for 0 on any, until the context ends. It
@@ -64,8 +67,8 @@ func (s *Server) routes() http.Handler {
 		fmt.Fprint(w, shell().html("'self'", nil))
 	})
 	mux.Handle("GET /api/policy", document(func(*http.Request) (view.PolicyPage, error) { return s.Policy() }))
-	mux.Handle("GET /api/runs", document(func(r *http.Request) (Listing, error) {
-		runs, err := s.Runs.list(r.Context())
+	mux.Handle("GET /api/runs", document(func(*http.Request) (Listing, error) {
+		runs, err := s.Runs.Engine.Store.List()
 		return Listing{s.Project, runs}, err
 	}))
 	mux.Handle("GET /api/figures", document(func(r *http.Request) (view.FiguresPage, error) {
@@ -90,7 +93,12 @@ func (s *Server) routes() http.Handler {
 		return pages[0], err
 	}))
 	mux.Handle("POST /api/runs/{run}/decision", document(s.decide))
-	return mux
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.Behind.Load() {
+			w.Header().Set("Conductor-Behind", "true")
+		}
+		mux.ServeHTTP(w, r)
+	})
 }
 
 // number returns -1 for a parameter that is missing or is none.

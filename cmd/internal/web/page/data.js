@@ -12,7 +12,11 @@ import { hrefWith, param, query } from "./route.js";
 /** @type {WebReport | null} */
 export const report = JSON.parse(document.getElementById("report")?.textContent || "null");
 
-export const connection = { lost: false, onChange() {} };
+/** Behind says that the server answers, but cannot keep up with the runs on Temporal. */
+export const connection = { lost: false, behind: false, onChange() {} };
+
+/** A server that is suspended, or behind a dead tunnel, leaves a request open for ever. */
+const longestWait = 20_000;
 
 /** @type {Map<string, Resource>} */
 let resources = new Map();
@@ -51,9 +55,15 @@ function request(path, options) {
  * @param {Resource} resource
  */
 async function fetchInto(path, resource) {
-  const standing = () => `${resource.tag} ${resource.error} ${connection.lost}`;
-  const before = standing();
+  const standing = () => `${resource.tag} ${resource.error} ${connection.lost} ${connection.behind}`;
+  let before = standing();
+  const markLost = () => {
+    connection.lost = true;
+    before = standing();
+    connection.onChange();
+  };
   resource.busy = true;
+  const waiting = resource.polled ? setTimeout(markLost, longestWait) : undefined;
   try {
     const response = await request(path, { headers: { "If-None-Match": resource.tag ?? "" } });
     if (response.status !== 304) {
@@ -62,10 +72,11 @@ async function fetchInto(path, resource) {
       resource.error = response.ok ? undefined : body;
       resource.tag = response.headers.get("ETag") ?? undefined;
     }
-    connection.lost = false;
+    Object.assign(connection, { lost: false, behind: response.headers.has("Conductor-Behind") });
   } catch {
     connection.lost = true;
   }
+  clearTimeout(waiting);
   resource.busy = false;
   if (standing() !== before) connection.onChange();
 }

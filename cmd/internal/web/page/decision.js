@@ -1,7 +1,7 @@
 // What a run needs from a person, and the form that gives it.
 
 import { connection, loadDiff, poll, report, sendDecision } from "./data.js";
-import { diffView } from "./diff.js";
+import { diffView, pageOf } from "./diff.js";
 import { h } from "./dom.js";
 import { choices, commandList, factList, findingList, notice } from "./parts.js";
 import { hrefWith, nodeHref, param } from "./route.js";
@@ -35,7 +35,7 @@ export function needsSection(run) {
   if (!need) return refusal;
   const others = needs.map(({ node }) => ({
     label: node,
-    href: hrefWith({ need: node, needDiff: "" }),
+    href: hrefWith({ need: node }),
     current: node === need.node,
   }));
   const findings = run.findings?.filter((finding) => finding.node === need.node) ?? [];
@@ -76,7 +76,7 @@ function reply(run, need) {
   if (asking.answered === `${run.id} ${run.seen}`) return notice("good", "Your decision is recorded.");
   if (asking.run !== run.id) Object.assign(asking, { run: run.id, seen: run.seen, refusal: "" });
   const movedOn = asking.seen !== run.seen && !asking.sending;
-  const unread = need.change && !loadDiff(need.change, Number(param("needDiff"))).value;
+  const unread = need.change && !loadDiff(need.change, pageOf(need.change, "needDiff")).value;
   const disabled = movedOn || asking.sending || connection.lost;
   /** @type {(look: string, value: string, label: string, blocked?: boolean) => Element} */
   const button = (look, value, label, blocked) => h(`button${look}`, { value, "data-key": value, disabled: disabled || blocked }, label);

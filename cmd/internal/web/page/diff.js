@@ -17,15 +17,30 @@ function diffRow(row) {
   return h("div", { "data-row": row.kind }, numbers, h("span", {}, text, text !== row.text && h("i", {}, "␍")));
 }
 
+/** @param {ViewChange} change */
+function commitsOf({ from, to }) {
+  return `${from.slice(0, 7)}..${to.slice(0, 7)}`;
+}
+
+/**
+ * A page's number holds only for the change that it was chosen in. Another opens at its start.
+ * @param {ViewChange} change
+ * @param {string} name the parameter that holds it
+ */
+export function pageOf(change, name) {
+  const [commits, page] = param(name).split("-");
+  return (commits === commitsOf(change) && Number(page)) || 0;
+}
+
 /**
  * Draws one page of a change.
  * @param {ViewChange} change
  * @param {string} name the parameter that holds the page's number
  */
 export function diffView(change, name) {
-  const page = Number(param(name));
+  const page = pageOf(change, name);
   /** @param {number} other */
-  const pageHref = (other) => hrefWith({ [name]: other || "" });
+  const pageHref = (other) => hrefWith({ [name]: other ? `${commitsOf(change)}-${other}` : "" });
   return whenLoaded(loadDiff(change, page), (diff) => {
     const files = diff.files ?? [];
     const listed = files.map((file) => h("li", {}, h("a", { href: pageHref(file.page), "data-jump": file.path }, file.path), tally(file)));
@@ -35,10 +50,10 @@ export function diffView(change, name) {
       h("span", {}, `Page ${page + 1} of ${diff.pages}`),
       page + 1 < diff.pages && h("a", { href: pageHref(page + 1), "data-key": "on" }, "Next ›"),
     ];
-    const commits = h("code.faint", {}, `${change.from.slice(0, 7)}..${change.to.slice(0, 7)}`);
+    const commits = h("code.faint", {}, commitsOf(change));
     return h(
       "div.diff",
-      {},
+      { "data-key": commitsOf(change) },
       h(
         "details",
         { open: files.length > 1 && files.length <= 6 },

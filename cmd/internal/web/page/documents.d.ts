@@ -334,6 +334,7 @@ interface WebListing {
 }
 
 interface WebReport {
+  made: string;
   run: ViewRunPage;
   nodes: Record<string, ViewNodePage> | null;
   diffs: Record<string, WebDiff[]> | null;

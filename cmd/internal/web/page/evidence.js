@@ -14,7 +14,7 @@ export function changesView({ branches = [], late }) {
   if (!branch?.change) return empty("Nothing has been changed.");
   const links = branches.map(({ name, title }) => ({
     label: title,
-    href: hrefWith({ branch: name, diff: "" }),
+    href: hrefWith({ branch: name }),
     current: name === branch.name,
   }));
   const { pull_request: opened } = branch;

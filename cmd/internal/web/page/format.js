@@ -1,10 +1,10 @@
-/** Says whether the latest drawing shows the time, and so goes out of date by itself. */
-export const clock = { read: false };
+/** Read says that the latest drawing shows the time, and so goes out of date by itself. In a report the clock is stopped. */
+export const clock = { read: false, stoppedAt: 0 };
 
 /** @param {string} time */
 export function secondsSince(time) {
   clock.read = true;
-  return Math.max(0, (Date.now() - Date.parse(time)) / 1000);
+  return Math.max(0, ((clock.stoppedAt || Date.now()) - Date.parse(time)) / 1000);
 }
 
 /** @param {number} amount */

@@ -3,6 +3,9 @@ import { percent } from "./format.js";
 import { boxSize, layOut } from "./layout.js";
 import { nodeHref, param } from "./route.js";
 
+/** A DAG is drawn in bands of about this height, so that the browser can skip those out of view. */
+const bandHeight = 600;
+
 /** A mark goes with each colour, for those who cannot tell colours apart. */
 const toneMarks = /** @type {Record<string, string>} */ ({ good: "✓", busy: "▸", warn: "!", bad: "✗" });
 
@@ -48,13 +51,20 @@ function boxOf(box, entry) {
  */
 export function dag(boxes, mostColumns, entry = "") {
   const { width, height, paths, units } = layOut(boxes, mostColumns);
-  const drawn = units.map((unit) =>
-    h(
-      unit.boxes.length > 1 ? "div.unit.together" : "div.unit",
-      { style: `left: ${percent(unit.left, width)}; top: ${unit.top}px; width: ${percent(unit.width, width)}; --span: ${unit.span}` },
-      unit.boxes.map((box) => boxOf(box, entry)),
-    ),
-  );
+  const drawn = [...Map.groupBy(units, (unit) => Math.floor(unit.top / bandHeight)).values()].map((band) => {
+    const top = band.reduce((highest, unit) => Math.min(highest, unit.top), height);
+    const bottom = band.reduce((lowest, unit) => Math.max(lowest, unit.top + unit.height), 0);
+    const inside = band.map((unit) =>
+      h(
+        unit.boxes.length > 1 ? "div.unit.together" : "div.unit",
+        {
+          style: `left: ${percent(unit.left, width)}; top: ${unit.top - top}px; width: ${percent(unit.width, width)}; --span: ${unit.span}`,
+        },
+        unit.boxes.map((box) => boxOf(box, entry)),
+      ),
+    );
+    return h("div.band", { style: `top: ${top}px; height: ${bottom - top}px` }, h("div", {}, inside));
+  });
   const lines = h(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": "true" },
@@ -90,7 +100,7 @@ export function runGraph(lanes) {
       dag(lane.boxes ?? [], Math.max(1, Math.min(5, Math.floor(innerWidth / 260))), entry?.id),
     );
   });
-  return [h("div.lanes", { "data-arrows": true }, drawn), legend()];
+  return [h("div.lanes", { "data-arrows": true, "data-large": all.length > 100 }, drawn), legend()];
 }
 
 /** @param {...string} more */

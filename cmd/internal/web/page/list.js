@@ -32,7 +32,7 @@ export function listView({ project, runs }) {
     count: (byStatus.get(status) ?? found).length,
   }));
   const chosen = param("status") ? (byStatus.get(param("status")) ?? []) : found;
-  const from = Number(param("from"));
+  const from = Number(param("from")) < chosen.length ? Number(param("from")) : 0;
   const to = Math.min(chosen.length, from + runsOfAPage);
   const search = h("input", { type: "search", value: param("find"), placeholder: "Find a task or an id", "aria-label": "Find" });
   return [

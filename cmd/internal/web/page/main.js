@@ -39,8 +39,10 @@ function draw() {
   beginDrawing();
   clock.read = false;
   const { name, title, body } = currentView();
-  const lost = connection.lost && notice("bad", "conductor ui has stopped, so this page is out of date. Runs go on without it.");
-  const page = h("div", {}, topBar(name), h("main", { "data-key": `${name} ${param("run")}` }, lost, body));
+  const stale = connection.lost
+    ? notice("bad", "conductor ui has stopped answering, so this page is out of date. Runs go on without it.")
+    : connection.behind && notice("warn", "Runs on Temporal are shown as they last were here. See the terminal of conductor ui.");
+  const page = h("div", {}, topBar(name), h("main", { "data-key": `${name} ${param("run")}` }, stale, body));
   document.title = spelledOut(`${title ?? name} · conductor`);
   morph(document.getElementById("app") ?? document.body, page);
 }
@@ -76,7 +78,9 @@ async function keepUp() {
 connection.onChange = draw;
 addEventListener("hashchange", onNavigation);
 addEventListener("keydown", onKey);
-addEventListener("click", ({ target }) => {
+addEventListener("click", (event) => {
+  const { target, detail: clicks } = event;
+  if (clicks > 1 && target instanceof HTMLButtonElement) event.preventDefault(); // by then it may ask another question
   const link = target instanceof Element && target.closest("[data-jump]");
   if (link) jumpToFile(link);
 });
@@ -88,7 +92,9 @@ addEventListener("submit", (event) => {
   event.preventDefault();
   if (event.target instanceof HTMLFormElement) void decide(event.target, event.submitter?.getAttribute("value") ?? "");
 });
-if (!report) {
+if (report) {
+  clock.stoppedAt = Date.parse(report.made);
+} else {
   takeToken();
   shareToken();
   setTimeout(keepUp, pollEvery);

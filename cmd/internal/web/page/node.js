@@ -81,7 +81,7 @@ function pickOne(options, labelOf) {
   const picked = options[Number(param("pick")) - 1] ?? options.at(-1);
   const links = options.map((option, i) => ({
     label: labelOf(option, i),
-    href: hrefWith({ pick: i + 1, at: "", nodeDiff: "" }),
+    href: hrefWith({ pick: i + 1, at: "" }),
     current: option === picked,
   }));
   return { picked, chooser: options.length > 1 && choices("chips", "Which one", links) };

@@ -1,4 +1,3 @@
-import { report } from "./data.js";
 import { needsSection } from "./decision.js";
 import { h } from "./dom.js";
 import { changesView, findingsView, requirementsView } from "./evidence.js";
@@ -62,7 +61,7 @@ function runTiles(run) {
     h("span", { "data-tone": tone, style: `flex: ${boxes.filter((box) => box.tone === tone).length}` }),
   );
   const done = boxes.filter((box) => box.status === "done").length;
-  const active = report ? run.active : activeSeconds(run);
+  const active = activeSeconds(run);
   const unpriced = spend.unpriced_calls ? `, and ${count(spend.unpriced_calls, "call")} of unknown cost` : "";
   return h(
     "div.tiles",
