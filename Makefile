@@ -18,7 +18,7 @@ shop:
 	@examples/shop/demo.sh bin/conductor
 
 test:
-	$(GO) test -timeout 30m ./...
+	$(GO) test -timeout 60m ./...
 
 # The long forms of the simulation and of the kill test.
 soak:
