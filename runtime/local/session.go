@@ -202,10 +202,7 @@ func (s *Session) Close(ctx context.Context) (*report.Status, error) {
 	return status, errors.Join(s.Fail(err), s.Abandon())
 }
 
-func (s *Session) isOver() bool {
-	status := s.State().Status(false)
-	return status == machine.Done || status == machine.Ended
-}
+func (s *Session) isOver() bool { return s.State().Status(false).Over() }
 
 func (s *Session) writeViews(status *report.Status) (err error) {
 	if s.link != nil && s.isOver() { // the one that a worker saves goes with its copy

@@ -31,6 +31,9 @@ const (
 	Ended   Status = "cancelled"
 )
 
+// Over reports whether a run with this status is done or cancelled.
+func (s Status) Over() bool { return s == Done || s == Ended }
+
 // Node is the state of one node of the plan.
 type Node struct {
 	*compiler.Node

@@ -60,7 +60,7 @@ func (s *Store) digest(id string) *report.Digest {
 			writeSummary(run.Dir, follower.cursor.Head(), found)
 		}
 	}
-	if found.Entry.RunID = id; driven && found.Entry.Status != machine.Done && found.Entry.Status != machine.Ended {
+	if found.Entry.RunID = id; driven && !found.Entry.Status.Over() {
 		found.Entry.Status = machine.Running
 	}
 	for _, call := range found.Figures.Calls {

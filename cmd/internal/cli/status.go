@@ -37,7 +37,7 @@ func (a *app) showRun(status *report.Status, state *machine.State, everyNode boo
 	}
 	return show(a, status, func() {
 		a.out.Summary(status, a.gitCommand, everyNode)
-		if a.driver != nil && status.Status != machine.Done && status.Status != machine.Ended {
+		if a.driver != nil && !status.Status.Over() {
 			a.out.Textf("\nTo go on here, type %s in place of conductor.", dispatch.Command)
 		}
 	})

@@ -9,7 +9,6 @@ import (
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime/local"
-	"github.com/conductor/conductor/runtime/machine"
 )
 
 // variables holds --var and --var-file in the order given, since the last one wins.
@@ -65,7 +64,7 @@ func (a *app) secrets(plan *compiler.Plan, policyDir string) (map[string]string,
 func (a *app) withSecrets(session *local.Session, act func(*local.Session) error) error {
 	reveal := func() error {
 		state := session.State()
-		if status := state.Status(false); status == machine.Done || status == machine.Ended || session.Mirror() != nil { // workers have their own
+		if state.Status(false).Over() || session.Mirror() != nil { // workers have their own
 			return nil
 		}
 		values, err := a.secrets(state.Plan, state.Place.PolicyDir)

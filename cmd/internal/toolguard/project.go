@@ -115,7 +115,7 @@ func (p *project) replay(id string) *report.Status {
 }
 
 func finished(run *report.Status) bool {
-	return run.Status == machine.Done || run.Status == machine.Ended
+	return run.Status.Over()
 }
 
 // mostRead bounds the runs that are read in full for one question.

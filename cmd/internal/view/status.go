@@ -132,7 +132,7 @@ func facts(run *report.Status) (rows [][]span) {
 	for _, ref := range run.SavedRefs {
 		add("Saved", plain(ref))
 	}
-	if len(run.PolicyDrift) > 0 && run.Status != machine.Done && run.Status != machine.Ended {
+	if len(run.PolicyDrift) > 0 && !run.Status.Over() {
 		add("Policy", yellow(some(run.PolicyDrift, 4)+" changed since the run began; the pinned policy still holds"))
 	}
 	return rows
