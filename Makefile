@@ -1,13 +1,17 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build install demo shop test soak lint bench screenshots
+.PHONY: build install dist demo shop test soak lint bench screenshots
 
 build:
 	$(GO) build -o bin/ ./cmd/conductor ./cmd/conductor-temporal
 
 install:
 	$(GO) install ./cmd/conductor ./cmd/conductor-temporal
+
+# Release archives for each platform, with checksums, in dist.
+dist:
+	.ci/dist
 
 demo:
 	$(GO) build -o bin/ ./cmd/conductor

@@ -22,6 +22,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"go.temporal.io/sdk/client"
 
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/stdlib/forge/forgetest"
 )
 
@@ -165,17 +166,10 @@ func (s *server) answers() bool {
 	return err == nil
 }
 
-func needTemporal(tb testing.TB) {
-	tb.Helper()
-	if _, err := exec.LookPath("temporal"); err != nil && os.Getenv("CI") == "" {
-		tb.Skip(err)
-	}
-}
-
 // ownServer is for a test that stops one, or needs other settings.
 func ownServer(tb testing.TB, flags ...string) *server {
 	tb.Helper()
-	needTemporal(tb)
+	need.Program(tb, "temporal")
 	s := &server{dir: scratch(tb), flags: flags}
 	must(tb, s.start())
 	tb.Cleanup(func() {
@@ -320,7 +314,7 @@ type sharedFleet struct {
 
 func (s *sharedFleet) get(tb testing.TB) *fleet {
 	tb.Helper()
-	needTemporal(tb)
+	need.Program(tb, "temporal")
 	s.once.Do(func() { s.err = s.open() })
 	must(tb, s.err)
 	return s.fleet

@@ -91,7 +91,7 @@ func TestStateFileFitsItsPublishedSchema(t *testing.T) {
 func TestImportsPointOneWay(t *testing.T) {
 	t.Parallel()
 	const module = "github.com/conductor/conductor/"
-	layers := []string{"cmd", "stdlib", "runtime", "compiler", "lang"}
+	layers := []string{"cmd", "stdlib", "runtime", "compiler", "lang", "internal"}
 	layerOf := func(path string) int {
 		top, _, _ := strings.Cut(strings.TrimPrefix(path, module), "/")
 		return slices.Index(layers, top)

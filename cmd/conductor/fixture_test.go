@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/report"
 )
@@ -93,11 +94,7 @@ func missing(program string) error {
 func require(tb testing.TB, programs ...string) {
 	tb.Helper()
 	for _, program := range programs {
-		if err := missing(program); err != nil && os.Getenv("CI") != "" {
-			tb.Fatal(err)
-		} else if err != nil {
-			tb.Skip(err)
-		}
+		need.Met(tb, missing(program))
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/runtime/report"
 )
 
@@ -27,7 +28,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", UpdateScripts: *update, RequireExplicitExec: true, Condition: has,
 		Setup: func(env *testscript.Env) error {
 			outside := t.TempDir()
-			env.Values[skipKey{}] = env.T().Skip
+			env.Values[testKey{}] = env.T()
 			env.Vars = append(env.Vars, scratchEnv(t, outside)...)
 			if _, err := os.Stat(filepath.Join(env.WorkDir, "agent.sh")); err == nil {
 				writeFiles(t, env.WorkDir, stage)
@@ -160,7 +161,7 @@ func has(condition string) (bool, error) {
 		return false, fmt.Errorf("unknown condition %q", condition)
 	}
 	err := missing(program)
-	if os.Getenv("CI") == "" {
+	if !need.Strict() {
 		return err == nil, nil
 	}
 	return true, err

@@ -3,12 +3,12 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/stdlib/survey"
 )
 
@@ -17,12 +17,9 @@ import (
 func tool(ts *testscript.TestScript, _ bool, args []string) {
 	tools := survey.Tools()
 	path, err := tools[slices.IndexFunc(tools, func(tool survey.Tool) bool { return tool.Name == args[0] })].Find()
-	if err != nil && os.Getenv("CI") == "" {
-		ts.Value(skipKey{}).(func(...any))(err)
-	}
-	ts.Check(err)
+	need.Met(ts.Value(testKey{}).(testscript.T), err)
 	ts.Setenv("PATH", filepath.Dir(path)+":"+ts.Getenv("PATH"))
 }
 
-// skipKey finds a script's way to skip itself.
-type skipKey struct{}
+// testKey finds a script's test.
+type testKey struct{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/runtime/confine"
 )
 
@@ -103,7 +104,7 @@ func TestCollectStartsNoProgramWhenNothingWasAdded(t *testing.T) {
 }
 
 func TestLFS(t *testing.T) {
-	needProgram(t, "git-lfs")
+	need.Program(t, "git-lfs")
 	p := newConfinedProject(t, `git lfs install; git lfs track '*.bin'; echo old > old.bin; git add .; git commit -qm lfs`)
 	p.equal(p.inside(`rm -rf old.bin "$CHECKOUT/.git/lfs/objects"; git checkout -q old.bin; cat old.bin
 		echo new > new.bin; git add .; git commit -qm more`), "old")

@@ -4,15 +4,16 @@ package confine_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/process"
 )
@@ -70,24 +71,10 @@ func newProject(tb testing.TB, scripts ...string) *project {
 // newConfinedProject skips the test where there is no sandbox, except in CI.
 func newConfinedProject(tb testing.TB, scripts ...string) *project {
 	tb.Helper()
-	need(tb, confine.Unavailable(tb.Context(), compiler.Sandbox{}))
+	if reason := confine.Unavailable(tb.Context(), compiler.Sandbox{}); reason != "" {
+		need.Met(tb, errors.New(reason))
+	}
 	return newProject(tb, scripts...)
-}
-
-func need(tb testing.TB, lack string) {
-	tb.Helper()
-	if lack != "" && os.Getenv("CI") != "" {
-		tb.Fatal(lack)
-	} else if lack != "" {
-		tb.Skip(lack)
-	}
-}
-
-func needProgram(tb testing.TB, name string) {
-	tb.Helper()
-	if _, err := exec.LookPath(name); err != nil {
-		need(tb, err.Error())
-	}
 }
 
 func run(ctx context.Context, site process.Site, script string) (string, error) {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/process"
 )
@@ -47,7 +48,7 @@ func self(t *testing.T) string {
 }
 
 func TestGoBuildUsesItsCache(t *testing.T) {
-	needProgram(t, "go")
+	need.Program(t, "go")
 	p := newConfinedProject(t)
 	p.inside(`printf 'module example.com/sum\n' > go.mod; printf 'package sum\nfunc Sum(a, b int) int { return a + b }\n' > sum.go; go build ./...`)
 	p.equal(p.inside(`go list -f '{{.Stale}}' .`), "false")
@@ -55,7 +56,7 @@ func TestGoBuildUsesItsCache(t *testing.T) {
 }
 
 func TestNpmInstallAndLoopback(t *testing.T) {
-	needProgram(t, "npm")
+	need.Program(t, "npm")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "served") }))
 	defer server.Close()
 	p := newConfinedProject(t)

@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/process"
 	"github.com/conductor/conductor/stdlib/check"
@@ -180,29 +182,16 @@ func criteriaFor(tests names) settings {
 	return settings{"criteria": criteria, "tests": tests}
 }
 
-func lacking(t *testing.T, what string) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatalf("CI must have %s", what)
-	}
-	t.Skipf("needs %s", what)
-}
-
 func (r *repo) needNode() {
 	r.t.Helper()
-	if _, err := exec.LookPath("npm"); err != nil {
-		lacking(r.t, "node and npm")
-	}
+	need.Program(r.t, "npm")
 	r.env = append(r.env, "npm_config_update_notifier=false")
 }
 
 func (r *repo) needNodeModules() {
 	r.t.Helper()
 	r.needNode()
-	modules := os.Getenv("CONDUCTOR_TEST_NODE_MODULES")
-	if modules == "" {
-		lacking(r.t, "CONDUCTOR_TEST_NODE_MODULES, a node_modules folder with Jest and Vitest")
-	}
+	modules := need.Path(r.t, "CONDUCTOR_TEST_NODE_MODULES", "a node_modules folder with Jest and Vitest")
 	r.must(os.Symlink(modules, filepath.Join(r.dir, "node_modules")))
 }
 
@@ -223,5 +212,5 @@ func (r *repo) needPytest() {
 		r.env = append(r.env, "PATH="+bin+":"+os.Getenv("PATH"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
 		return
 	}
-	lacking(r.t, "a python3 with pytest")
+	need.Met(r.t, errors.New("no python3 on PATH has pytest"))
 }

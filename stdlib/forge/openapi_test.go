@@ -15,6 +15,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/stdlib/forge/forgetest"
 )
 
@@ -43,14 +44,7 @@ var usedPaths = []string{
 // GitHub's published description. No side may use a parameter or a field that is
 // not described. The stand-in may leave fields out of its replies.
 func TestGitHubDescription(t *testing.T) {
-	file := os.Getenv(descriptionVariable)
-	if file == "" {
-		const reason = descriptionVariable + " does not name generated/api.github.com.json of the npm package @octokit/openapi"
-		if os.Getenv("CI") != "" {
-			t.Fatal(reason)
-		}
-		t.Skip(reason)
-	}
+	file := need.Path(t, descriptionVariable, "generated/api.github.com.json of the npm package @octokit/openapi")
 	description, err := loadDescription(file)
 	if err != nil {
 		t.Fatal(err)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/conductor/conductor/internal/need"
 )
 
 // CLI returns the path that a variable gives for the CLI under test. Without one
@@ -13,14 +15,7 @@ import (
 // it would find the developer's own.
 func CLI(tb testing.TB, product, variable string) string {
 	tb.Helper()
-	path := os.Getenv(variable)
-	if path == "" {
-		reason := "this test needs the " + product + " CLI: set " + variable + " to its path"
-		if os.Getenv("CI") != "" {
-			tb.Fatal(reason)
-		}
-		tb.Skip(reason)
-	}
+	path := need.Path(tb, variable, "the "+product+" CLI")
 	if !filepath.IsAbs(path) {
 		tb.Fatalf("%s must be an absolute path, and is %q", variable, path)
 	}

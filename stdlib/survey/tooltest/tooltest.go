@@ -2,9 +2,10 @@
 package tooltest
 
 import (
-	"os"
+	"fmt"
 	"testing"
 
+	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/stdlib/survey"
 )
 
@@ -12,10 +13,8 @@ import (
 func Need(t *testing.T, tools ...survey.Tool) {
 	t.Helper()
 	for _, tool := range tools {
-		if _, err := tool.Find(); err != nil && os.Getenv("CI") != "" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skipf("%v; %s", err, tool.Remedy())
+		if _, err := tool.Find(); err != nil {
+			need.Met(t, fmt.Errorf("%w; %s", err, tool.Remedy()))
 		}
 	}
 }
