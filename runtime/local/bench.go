@@ -81,7 +81,7 @@ func (e *Engine) newBench(ctx context.Context, hold *store.Hold, place machine.P
 				return nil, fmt.Errorf("open a repository of run %s: %w", hold.ID, err)
 			}
 		}
-		d.repo.Owner = e.owner(hold.ID) + "/git"
+		d.repo.Owner = e.Owner(hold.ID) + "/git"
 		if d.pool, err = workspace.Open(e.poolConfig(d.repo, hold.ID, name)); err != nil {
 			return nil, err
 		}
@@ -101,7 +101,8 @@ func (b *bench) depotOf(repo string) *depot {
 	return b.home
 }
 
-func (b *bench) removeWorktrees() (err error) {
+// RemoveWorktrees leaves the work on its refs.
+func (b *bench) RemoveWorktrees() (err error) {
 	for _, d := range b.depots {
 		err = errors.Join(err, d.pool.Remove())
 	}
@@ -142,7 +143,7 @@ func Secrets(place machine.Place, repos []*compiler.Repo) *secret.Redactor {
 func (b *bench) newWorker(ctx context.Context, d *depot, plan *compiler.Plan, pin *machine.Pin, hasAgents bool) *worker.Worker {
 	_, base := pin.BaseOf(d.name)
 	config := worker.Config{
-		RunID: b.hold.ID, Owner: b.engine.owner(b.hold.ID), Task: pin.Task, Title: pin.Title(), Plan: plan, Place: b.place, HasAgents: hasAgents,
+		RunID: b.hold.ID, Owner: b.engine.Owner(b.hold.ID), Task: pin.Task, Title: pin.Title(), Plan: plan, Place: b.place, HasAgents: hasAgents,
 		Repo: d.repo, Base: base, Pool: d.pool, Branch: d.branch,
 		BaseCopy: func(ctx context.Context, repo string) (string, error) {
 			_, base := pin.BaseOf(repo)
@@ -194,10 +195,11 @@ func (e *Engine) Remote(ctx context.Context, destination runtime.Destination, re
 }
 
 func newOutlet(ctx context.Context, forge runtime.Forge, repo *git.Repo, planned *compiler.Repo, baseName string) *worker.Outlet {
-	return &worker.Outlet{Forge: forge, Remote: loggedIn(ctx, forge, repo, planned.Delivery.Remote), BaseBranch: report.BaseBranch(baseName, planned)}
+	return &worker.Outlet{Forge: forge, Remote: LoggedIn(ctx, forge, repo, planned.Delivery.Remote), BaseBranch: report.BaseBranch(baseName, planned)}
 }
 
-func loggedIn(ctx context.Context, forge runtime.Forge, repo *git.Repo, name string) git.Remote {
+// LoggedIn returns the named remote, with a forge's login if that is where it leads.
+func LoggedIn(ctx context.Context, forge runtime.Forge, repo *git.Repo, name string) git.Remote {
 	remote := git.Remote{Repo: repo, Name: name}
 	// The token goes only where git will really send it, whatever rewrites the URL.
 	fetchURL, _ := repo.Run(ctx, "remote", "get-url", "--", remote.Name)

@@ -35,20 +35,18 @@ type Order struct {
 // ends with Begin, Discard or Abandon.
 type Draft struct {
 	*bench
-	order Order
-	// baseTested spares the run a second test of its first repository's base.
-	baseTested bool
-	// link is set if the run is for workers.
-	link   *link
-	claims []claim
+	Order Order
+	// BaseTested spares the run a second test of its first repository's base.
+	BaseTested bool
 }
 
 // Draft refuses an order whose repositories cannot be worked in.
 func (e *Engine) Draft(ctx context.Context, order Order) (*Draft, error) {
-	return e.draft(ctx, store.NewID(time.Now()), order)
+	return e.DraftAs(ctx, store.NewID(time.Now()), order)
 }
 
-func (e *Engine) draft(ctx context.Context, id string, order Order) (*Draft, error) {
+// DraftAs is Draft for a run that has its id already.
+func (e *Engine) DraftAs(ctx context.Context, id string, order Order) (*Draft, error) {
 	if err := e.checkPlace(order.Place, order.Plan); err != nil {
 		return nil, err
 	}
@@ -57,7 +55,7 @@ func (e *Engine) draft(ctx context.Context, id string, order Order) (*Draft, err
 	if err != nil {
 		return nil, err
 	}
-	draft := &Draft{order: order}
+	draft := &Draft{Order: order}
 	if draft.bench, err = e.newBench(ctx, hold, order.Place, order.Plan.Repos, order.Home); err == nil {
 		err = draft.checkRepositories(ctx)
 	}
@@ -80,7 +78,7 @@ func (e *Engine) discardDeadDrafts(ctx context.Context, order Order) {
 			continue
 		}
 		b, err := e.newBench(ctx, hold, machine.Place{RepoDir: order.Place.RepoDir}, nil, nil)
-		if err = errors.Join(err, process.Sweep(e.owner(id))); err == nil {
+		if err = errors.Join(err, process.Sweep(e.Owner(id))); err == nil {
 			err = (&Draft{bench: b}).Discard()
 		}
 		if err != nil {
@@ -98,7 +96,7 @@ var words = lazy.Regexp(`[a-z0-9]+`)
 func (d *Draft) Branch() string {
 	const longest = 32
 	name := ""
-	for _, word := range words().FindAllString(strings.ToLower(d.order.Pin.Title()), longest) {
+	for _, word := range words().FindAllString(strings.ToLower(d.Order.Pin.Title()), longest) {
 		if len(name)+len(word) > longest {
 			break
 		}
@@ -112,57 +110,58 @@ func (d *Draft) Branch() string {
 // TryBase sets up a worktree and tests the base commit, as the run would. It comes
 // before any agent that is asked ahead of the run, since those cost money too.
 func (d *Draft) TryBase(ctx context.Context) error {
-	if d.link != nil { // the worker that is first asked does
-		return nil
-	}
-	repo, base := d.order.Plan.Repo, d.order.Pin.Base
+	repo, base := d.Order.Plan.Repo, d.Order.Pin.Base
 	job := machine.Job{Node: &compiler.Node{ID: machine.PrepareNode}, Work: machine.Prepare, Attempt: 1, Repo: repo, Base: base, Start: base}
-	if repo.Test != nil && !d.order.FixBase && !d.baseTested {
+	if repo.Test != nil && !d.Order.FixBase && !d.BaseTested {
 		test, err := machine.Evaluate("test", repo.Test, nil)
 		job.Commands, job.Err = []machine.Command{test}, err
 	}
-	if failure := d.newWorker(ctx, d.home, d.order.Plan, d.order.Pin, true).Do(ctx, job).Failure; failure != nil {
+	if failure := d.newWorker(ctx, d.home, d.Order.Plan, d.Order.Pin, true).Do(ctx, job).Failure; failure != nil {
 		return errors.New(failure.Message)
 	}
-	d.baseTested = true
+	d.BaseTested = true
 	return nil
 }
 
 // Shape asks an agent to turn the task into a contract, and adds the cost to the pin.
 func (d *Draft) Shape(ctx context.Context, shaper *compiler.Agent, answers []string, budget machine.Budget) (brief.Shaped, error) {
-	if d.link != nil {
-		q := &question{Shape: true, Answers: answers, Budget: budget}
-		err := d.askWorker(ctx, shaper, q)
-		return q.Shaped, err
-	}
-	return d.newWorker(ctx, d.home, d.order.Plan, d.order.Pin, true).Shape(ctx, shaper, answers, &d.order.Pin.Shaping, budget)
+	return d.newWorker(ctx, d.home, d.Order.Plan, d.Order.Pin, true).Shape(ctx, shaper, answers, &d.Order.Pin.Shaping, budget)
 }
 
 // Classify asks the classifier agent, and sets the pin's classification.
 func (d *Draft) Classify(ctx context.Context, given compiler.Signals, budget machine.Budget) error {
-	if d.link != nil {
-		return d.askWorker(ctx, d.order.Plan.Classifier, &question{Given: given, Budget: budget})
-	}
-	return d.newWorker(ctx, d.home, d.order.Plan, d.order.Pin, true).Classify(ctx, d.order.Pin, given, budget)
+	return d.newWorker(ctx, d.home, d.Order.Plan, d.Order.Pin, true).Classify(ctx, d.Order.Pin, given, budget)
 }
 
-// Begin records the run. Nothing of its plan has run yet.
-func (d *Draft) Begin(ctx context.Context) (*Session, error) {
+// Claim is store.Claim for the draft.
+func (d *Draft) Claim(_ context.Context, subject []byte, stillCounts func(id string) bool) (earlier string, err error) {
+	return d.engine.Store.Claim(subject, d.ID(), stillCounts)
+}
+
+// Begin records the run, for this machine to drive. Nothing of its plan has run yet.
+func (d *Draft) Begin(context.Context) (*Session, error) {
+	run, err := d.Record()
+	if err != nil {
+		return nil, err
+	}
+	return ownSession(d.bench, run), nil
+}
+
+// Record writes the first event of the run's journal.
+func (d *Draft) Record() (*store.Run, error) {
 	run, err := d.hold.Begin(machine.Event{
-		Type: machine.RunStarted, Time: time.Now().UTC(), Pin: d.order.Pin, Place: &d.order.Place,
-		Run: &machine.Identity{ID: d.ID(), Branch: d.Branch()}, SkipBaseTest: d.order.FixBase, BaseTested: d.baseTested,
+		Type: machine.RunStarted, Time: time.Now().UTC(), Pin: d.Order.Pin, Place: &d.Order.Place,
+		Run: &machine.Identity{ID: d.ID(), Branch: d.Branch()}, SkipBaseTest: d.Order.FixBase, BaseTested: d.BaseTested,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("record the run: %w", err)
-	} else if d.link != nil {
-		return d.release(ctx, run)
 	}
-	return &Session{bench: d.bench, run: run}, nil
+	return run, nil
 }
 
 // Discard removes every trace of the draft.
 func (d *Draft) Discard() error {
-	return errors.Join(d.removeWorktrees(), d.hold.Delete(), d.hold.Release())
+	return errors.Join(d.RemoveWorktrees(), d.hold.Delete(), d.hold.Release())
 }
 
 // Abandon is Discard, but keeps any logs until a later draft clears them away.
@@ -170,5 +169,5 @@ func (d *Draft) Abandon() error {
 	if logs, _ := os.ReadDir(d.engine.Store.LogDir(d.ID())); len(logs) == 0 {
 		return d.Discard()
 	}
-	return errors.Join(d.removeWorktrees(), d.hold.Release())
+	return errors.Join(d.RemoveWorktrees(), d.hold.Release())
 }

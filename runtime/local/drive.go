@@ -28,7 +28,7 @@ type Observer interface {
 // Drive runs jobs until the run is done, needs a person for all that is left, or
 // ctx ends. It then returns with the work saved and no process left.
 func (s *Session) Drive(ctx context.Context, parallelism int, observer Observer) error {
-	if err := errors.Join(s.commit(ctx), s.hold.ForgetFailure()); err != nil {
+	if err := errors.Join(s.Commit(ctx), s.hold.ForgetFailure()); err != nil {
 		return err
 	}
 	if err := s.checkpoint(ctx); err != nil {
@@ -48,7 +48,7 @@ func (s *Session) Drive(ctx context.Context, parallelism int, observer Observer)
 	}
 	err := d.loop(jobs)
 	if err == nil {
-		d.herald.wait()
+		d.herald.Wait()
 	}
 	stopJobs()
 	for ; d.running > 0; d.running-- { // only after an error: what these did is on their refs
@@ -66,7 +66,7 @@ func (s *Session) Drive(ctx context.Context, parallelism int, observer Observer)
 func (s *Session) tidy(ctx context.Context) (err error) {
 	state := s.State()
 	if state.Status(false) == machine.Done {
-		return s.removeWorktrees()
+		return s.RemoveWorktrees()
 	}
 	if state.HasBranch() && !slices.ContainsFunc(state.Needy(), func(node *machine.Node) bool { return node.Line().Item != nil }) {
 		return s.home.pool.Park(ctx, state.Tip)
@@ -84,7 +84,7 @@ type driver struct {
 	workers     map[*depot]*worker.Worker
 	observer    Observer
 	follower    *follower
-	herald      herald
+	herald      Herald
 	parallelism int
 	running     int
 	ended       chan machine.Event
@@ -147,7 +147,7 @@ func (d *driver) stage(event machine.Event) error {
 	}
 	d.mustSync = d.mustSync || event.Work != machine.RunCommand
 	d.observer.Event(event, d.State())
-	d.herald.note(d.State())
+	d.herald.Note(d.State())
 	return nil
 }
 
@@ -164,7 +164,7 @@ func (d *driver) advance(ctx context.Context) error {
 		if err := d.stage(event); err != nil {
 			return err
 		}
-		jobs = append(jobs, jobOf(state, event))
+		jobs = append(jobs, JobOf(state, event))
 	}
 	deferred := d.canDeferSync(jobs)
 	if err := d.store(deferred); err != nil {
@@ -186,7 +186,7 @@ func (d *driver) advance(ctx context.Context) error {
 	}
 	if !deferred {
 		d.observer.Flush(state)
-		d.herald.announce(ctx, d.hooksOf(state.Plan))
+		d.herald.Announce(ctx, d.hooksOf(state.Plan))
 		d.refreshStateFile()
 	}
 	return nil

@@ -51,7 +51,7 @@ func (s *Session) TakeEdits(ctx context.Context) (taken []machine.Rev, err error
 		if err := errors.Join(repo.SetRef(ctx, ref, combined.Commit), s.Decide(ctx, edited)); err != nil {
 			return nil, err
 		}
-		s.edited = append(s.edited, lineWork{ref, line.Repo.Name, combined.Commit})
+		s.Edits = append(s.Edits, Edit{ref, line.Repo.Name, combined.Commit})
 		taken = append(taken, combined)
 	}
 	return taken, nil
@@ -63,9 +63,9 @@ type branchEdit struct {
 	commit string
 }
 
-// commit stores what is staged. Only then do edits of branches count as taken in:
+// Commit stores what is staged. Only then do edits of branches count as taken in:
 // one that was marked so and then dropped would be lost when its branch next moves.
-func (s *Session) commit(ctx context.Context) error {
+func (s *Session) Commit(ctx context.Context) error {
 	if err := s.run.Commit(); err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (s *Session) pushedTip(ctx context.Context, line *machine.Line) string {
 		return ""
 	}
 	commit := ""
-	remote, err := s.remoteOf(ctx, s.depotOf(line.Repo.Name))
+	remote, err := s.keeper.Remote(ctx, line.Repo.Name)
 	if err == nil {
 		commit, err = remote.Fetch(ctx, report.RemoteBranch(state, line))
 	}
@@ -142,18 +142,6 @@ func (s *Session) pushedTip(ctx context.Context, line *machine.Line) string {
 		return ""
 	}
 	return commit
-}
-
-// remoteOf is for a repository that has pull requests. A mirror's needs no token.
-func (s *Session) remoteOf(ctx context.Context, d *depot) (git.Remote, error) {
-	if s.link != nil {
-		return s.link.remotes[d.name], nil
-	}
-	outlet, err := s.outlet(ctx, s.State().Plan, s.State().Pin, d)
-	if err != nil {
-		return git.Remote{}, err
-	}
-	return outlet.Remote, nil
 }
 
 // saveParked commits what a person left in the run's worktree, if anything.

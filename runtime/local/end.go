@@ -24,11 +24,6 @@ func (e *Engine) Seize(ctx context.Context, id string) (*Session, error) {
 	asked := map[int]bool{0: true} // a second signal would stop it without saving
 	for deadline := time.Now().Add(stopTime); ; {
 		session, err := e.Open(ctx, id, store.Glance)
-		if err == nil && session.link != nil && session.link.mirror.Driven {
-			if err = session.halt(ctx); err != nil {
-				return nil, errors.Join(err, session.Abandon())
-			}
-		}
 		busy, isBusy := errors.AsType[*store.BusyError](err)
 		if !isBusy || time.Now().After(deadline) {
 			return session, err
@@ -60,17 +55,17 @@ func (s *Session) Cancel(ctx context.Context, note string) error {
 	if err := s.Decide(ctx, machine.Event{Type: machine.Cancelled, Note: note}); err != nil {
 		return err
 	}
-	if err := s.commit(ctx); err != nil {
+	if err := s.Commit(ctx); err != nil {
 		return err
 	}
 	if unmerged == nil { // a branch with edits that the run lacks stays as it is
-		s.placeBranches(ctx)
+		s.PlaceBranches(ctx)
 	}
-	return s.removeWorktrees()
+	return s.RemoveWorktrees()
 }
 
-// placeBranches reports whether every branch is now at its tip.
-func (s *Session) placeBranches(ctx context.Context) (all bool) {
+// PlaceBranches reports whether every branch is now at its tip.
+func (s *Session) PlaceBranches(ctx context.Context) (all bool) {
 	all = true
 	for line := range s.State().Lines() {
 		if !line.HasBranch() {
@@ -172,7 +167,7 @@ func (r *Reset) Do(ctx context.Context) (Remains, error) {
 	}
 	remains, err := r.Preview(ctx)
 	if err == nil {
-		err = r.removeWorktrees()
+		err = r.RemoveWorktrees()
 	}
 	if err == nil {
 		err = r.hold.Delete()

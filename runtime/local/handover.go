@@ -27,7 +27,7 @@ type Handover struct {
 func (s *Session) HandOver(ctx context.Context, argv []string) (*report.Status, error) {
 	lock, err := s.hold.Share()
 	if err == nil {
-		err = s.commit(ctx)
+		err = s.Commit(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Abandon())
@@ -83,8 +83,8 @@ func (e *Engine) TakeOver(ctx context.Context, start *process.Start[Handover]) (
 
 // Fail notes that err, unless it is nil, has stopped the run, for status to show. It returns err.
 func (s *Session) Fail(err error) error {
-	if err != nil && s.link == nil { // an error here stops no worker
-		s.hold.NoteFailure(s.secrets.String(err.Error()))
+	if err != nil {
+		s.keeper.Failed(s.secrets.String(err.Error()))
 	}
 	return err
 }

@@ -36,7 +36,7 @@ func checkProgram(ctx context.Context, block string, command *compiler.Command, 
 // Admit puts the task to the policy's hooks, and pins what they recall of earlier
 // runs. It comes before any agent is asked.
 func (d *Draft) Admit(ctx context.Context) error {
-	pin, hooks := d.order.Pin, d.hooksOf(d.order.Plan)
+	pin, hooks := d.Order.Pin, d.hooksOf(d.Order.Plan)
 	for _, planned := range hooks.Hooks {
 		if err := CheckHook(ctx, planned, hooks.Dir); err != nil {
 			return err
@@ -50,31 +50,35 @@ func (d *Draft) Admit(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// herald tells hooks of verdicts, in order and off the critical path. Its zero value
+// Herald tells hooks of verdicts, in order and off the critical path. Its zero value
 // is ready for use.
-type herald struct {
+type Herald struct {
 	// unstored has the verdicts whose events are not on disk yet.
 	unstored []audit.Entry
 	// idle is closed once all that has been announced is told.
 	idle chan struct{}
 }
 
-func (h *herald) note(state *machine.State) {
+// Note takes in the verdicts of the latest event.
+func (h *Herald) Note(state *machine.State) {
 	if len(state.Plan.Hooks) > 0 {
 		h.unstored = append(h.unstored, audit.Verdicts(state)...)
 	}
 }
 
-// announce is for when the verdicts that were noted have been stored.
-func (h *herald) announce(ctx context.Context, hooks hook.Runner) {
+// Forget drops what was noted, and will not be stored.
+func (h *Herald) Forget() { h.unstored = nil }
+
+// Announce is for when the verdicts that were noted have been stored.
+func (h *Herald) Announce(ctx context.Context, hooks hook.Runner) {
 	if len(h.unstored) == 0 {
 		return
 	}
 	earlier, idle := *h, make(chan struct{})
-	*h = herald{idle: idle}
+	*h = Herald{idle: idle}
 	go func() {
 		defer close(idle)
-		earlier.wait()
+		earlier.Wait()
 		for _, verdict := range earlier.unstored {
 			for _, observer := range hooks.Hooks.On(compiler.OnVerdict) {
 				hooks.Tell(ctx, observer, hook.Event{Event: compiler.OnVerdict, Verdict: &verdict})
@@ -83,7 +87,8 @@ func (h *herald) announce(ctx context.Context, hooks hook.Runner) {
 	}()
 }
 
-func (h *herald) wait() {
+// Wait returns once all that has been announced is told.
+func (h *Herald) Wait() {
 	if h.idle != nil {
 		<-h.idle
 	}
@@ -95,10 +100,10 @@ func (s *Session) remember(ctx context.Context) error {
 	if !s.isOver() {
 		return nil
 	}
-	if err := s.commit(ctx); err != nil {
+	if err := s.Commit(ctx); err != nil {
 		return err
 	}
-	record, hooks := s.saveRecord(), s.hooksOf(s.State().Plan)
+	record, hooks := s.SaveRecord(), s.hooksOf(s.State().Plan)
 	for _, observer := range hooks.Hooks.On(compiler.OnEnd) {
 		key := "hook." + observer.Name + "/" + report.NoticeOf(s.State(), s.run.Dir).ID
 		if s.State().HasNotified(key) || !hooks.Tell(ctx, observer, hook.Event{Event: compiler.OnEnd, Record: record}) {
@@ -111,7 +116,8 @@ func (s *Session) remember(ctx context.Context) error {
 	return nil
 }
 
-func (s *Session) saveRecord() *audit.Record {
+// SaveRecord writes the record of a run that has ended, and returns it.
+func (s *Session) SaveRecord() *audit.Record {
 	record := s.run.Recorder.Record(s.State())
 	data, err := json.Marshal(record)
 	if err == nil {

@@ -33,7 +33,7 @@ func (e *Engine) checkPlace(place machine.Place, plan *compiler.Plan) error {
 
 func (d *Draft) checkRepositories(ctx context.Context) error {
 	for _, depot := range d.depots {
-		_, base := d.order.Pin.BaseOf(depot.name)
+		_, base := d.Order.Pin.BaseOf(depot.name)
 		if err := depot.repo.CheckUsable(ctx, base); err != nil {
 			return fmt.Errorf("%s: %w", depot.repo.Dir, err)
 		}
@@ -43,9 +43,6 @@ func (d *Draft) checkRepositories(ctx context.Context) error {
 
 // CheckExecutors makes sure that each executor could make a call.
 func (d *Draft) CheckExecutors(ctx context.Context, executors ...*compiler.Executor) error {
-	if d.link != nil {
-		return d.engine.Cluster.Check(ctx, d.link.mirror.Project, NamesOf(executors))
-	}
 	for _, executor := range executors {
 		if _, err := d.executors.Get(ctx, executor); err != nil {
 			return err
@@ -56,8 +53,8 @@ func (d *Draft) CheckExecutors(ctx context.Context, executors ...*compiler.Execu
 
 // CheckContainers makes sure that the engine of each repository's container answers.
 func (d *Draft) CheckContainers(ctx context.Context) error {
-	for _, repo := range d.order.Plan.Repos {
-		if repo.Container == nil || d.link != nil {
+	for _, repo := range d.Order.Plan.Repos {
+		if repo.Container == nil {
 			continue
 		}
 		if err := container.Check(ctx, repo.Container, d.place.PolicyDir); err != nil {
@@ -70,8 +67,8 @@ func (d *Draft) CheckContainers(ctx context.Context) error {
 // CheckOutlets makes sure that each pull request could be pushed and opened, and that
 // every notifier has somewhere to go.
 func (d *Draft) CheckOutlets(ctx context.Context) error {
-	for _, notifier := range d.order.Plan.Notifiers {
-		if err := CheckNotifier(ctx, notifier, d.place.PolicyDir); err != nil && d.link == nil {
+	for _, notifier := range d.Order.Plan.Notifiers {
+		if err := CheckNotifier(ctx, notifier, d.place.PolicyDir); err != nil {
 			return err
 		}
 	}
@@ -86,30 +83,37 @@ func (d *Draft) CheckOutlets(ctx context.Context) error {
 // CheckOutlet is CheckOutlets for the pull requests of the named repository.
 func (d *Draft) CheckOutlet(ctx context.Context, repo string) error {
 	depot := d.depotOf(repo)
-	if err := d.checkOutlet(ctx, depot); err != nil {
-		return fmt.Errorf("no pull request can be opened for %s: %s\nTo end at a branch instead, set deliver = \"branch\" in its repo block",
-			depot.repo.Dir, d.secrets.String(err.Error()))
+	return d.noOutlet(depot, d.checkOutlet(ctx, depot))
+}
+
+// CheckPushed is as much of CheckOutlet as needs no token: that the remote has the base.
+func (d *Draft) CheckPushed(ctx context.Context, repo string, remote git.Remote) error {
+	depot := d.depotOf(repo)
+	planned := plannedOf(d.Order.Plan, depot)
+	if _, ok := d.Order.Pin.Destinations[planned.Name]; !ok {
+		return nil
 	}
-	return nil
+	name, base := d.Order.Pin.BaseOf(depot.name)
+	return d.noOutlet(depot, checkPushed(ctx, remote, report.BaseBranch(name, planned), base))
+}
+
+func (d *Draft) noOutlet(depot *depot, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("no pull request can be opened for %s: %s\nTo end at a branch instead, set deliver = \"branch\" in its repo block",
+		depot.repo.Dir, d.secrets.String(err.Error()))
 }
 
 func (d *Draft) checkOutlet(ctx context.Context, depot *depot) error {
-	if d.link != nil { // the forge's token is on the workers
-		planned := plannedOf(d.order.Plan, depot)
-		if _, ok := d.order.Pin.Destinations[planned.Name]; !ok {
-			return nil
-		}
-		name, base := d.order.Pin.BaseOf(depot.name)
-		return checkPushed(ctx, d.link.remotes[depot.name], report.BaseBranch(name, planned), base)
-	}
-	outlet, err := d.outlet(ctx, d.order.Plan, d.order.Pin, depot)
+	outlet, err := d.outlet(ctx, d.Order.Plan, d.Order.Pin, depot)
 	if outlet == nil {
 		return err
 	}
 	if err := outlet.Forge.CheckAccess(ctx); err != nil {
 		return err
 	}
-	_, base := d.order.Pin.BaseOf(depot.name)
+	_, base := d.Order.Pin.BaseOf(depot.name)
 	if err := checkPushed(ctx, outlet.Remote, outlet.BaseBranch, base); err != nil {
 		return err
 	}

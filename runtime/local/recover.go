@@ -11,7 +11,7 @@ func (s *Session) recover(ctx context.Context) error {
 	for _, d := range s.depots {
 		d.repo.BreakLocks(s.hold.ID)
 	}
-	saved, err := s.salvage(ctx)
+	saved, err := s.Salvage(ctx)
 	if err != nil {
 		return err
 	}
@@ -22,8 +22,8 @@ func (s *Session) recover(ctx context.Context) error {
 	return s.run.Record(lost...)
 }
 
-// salvage commits what is in the worktrees of jobs that never ended, and returns the refs by node.
-func (s *Session) salvage(ctx context.Context) (map[string]string, error) {
+// Salvage commits what is in the worktrees of jobs that never ended, and returns the refs by node.
+func (s *Session) Salvage(ctx context.Context) (map[string]string, error) {
 	saved := map[string]string{}
 	for _, d := range s.depots {
 		abandoned, err := d.pool.Abandoned()

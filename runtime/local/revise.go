@@ -73,8 +73,8 @@ func revisionOf(line *machine.Line, feedback []runtime.Feedback, note string) ma
 	return event
 }
 
-// jobOf is State.Job, with the pull request filled in for a job that delivers.
-func jobOf(state *machine.State, started machine.Event) machine.Job {
+// JobOf is State.Job, with the pull request filled in for a job that delivers.
+func JobOf(state *machine.State, started machine.Event) machine.Job {
 	job := state.Job(started)
 	if job.Delivery != nil {
 		line := state.Node(job.Node.ID).Line()

@@ -45,13 +45,12 @@ type Engine struct {
 	// Checkpoint, if set, keeps an export of the run off a machine that may vanish. It is
 	// called before a run is driven, and before each push, which its failure prevents.
 	Checkpoint func(ctx context.Context, archive []byte) error
-	// Cluster is set for a process that gives orders to workers.
-	Cluster Cluster
 	// Seat is set for a worker. It tells its processes and refs from others' on the machine.
 	Seat string
 }
 
-func (e *Engine) owner(runID string) string { return runID + e.Seat }
+// Owner marks the processes that this engine starts for a run.
+func (e *Engine) Owner(runID string) string { return runID + e.Seat }
 
 // Relocated returns a run's place, moved to the user's checkout if the one that it
 // began in, such as a linked worktree, is gone.
@@ -59,10 +58,11 @@ func (e *Engine) Relocated(place machine.Place) machine.Place {
 	if _, err := os.Stat(place.RepoDir); err == nil || e.Checkout == "" {
 		return place
 	}
-	return relocate(place, e.Checkout)
+	return Relocate(place, e.Checkout)
 }
 
-func relocate(place machine.Place, checkout string) machine.Place {
+// Relocate returns a place with its first repository, and all inside that, in another checkout.
+func Relocate(place machine.Place, checkout string) machine.Place {
 	move := func(path string) string {
 		if inside, ok := strings.CutPrefix(path+"/", place.RepoDir+"/"); ok {
 			return filepath.Join(checkout, inside)
@@ -76,20 +76,18 @@ func relocate(place machine.Place, checkout string) machine.Place {
 // Session is a run that this process holds. Its methods are for one goroutine.
 type Session struct {
 	*bench
-	run *store.Run
+	run    *store.Run
+	keeper Keeper
 	// taken has the edits of branches that are staged.
 	taken []branchEdit
 	// SetAside has the refs of the work that decisions have taken off its branch.
 	SetAside []string
-
-	// The rest is for mirrors. Link is nil for any other run.
-	link *link
-	// edited has the commits of staged edits, each under the name of its ref.
-	edited      []lineWork
-	parallelism int
-	// behind says that the views or the branches are not those of the folder's latest turn.
-	behind bool
+	// Edits has the commits of the edits by hand that have been staged.
+	Edits []Edit
 }
+
+// Edit is a commit of a person's, the ref that holds it, and the name of its repo block.
+type Edit struct{ Ref, Repo, Commit string }
 
 // State is the run's state, for reading.
 func (s *Session) State() *machine.State { return s.run.State }
@@ -106,14 +104,9 @@ func (s *Session) branchOf(line *machine.Line) *git.Branch {
 	return s.depotOf(line.Repo.Name).branch(s.State().BranchOf(line))
 }
 
-// Open takes over a run. If the last process to drive it died, Open ends what
-// that left running and saves its unfinished work.
+// Open takes over a run of this machine's own. If the last process to drive it died, Open
+// ends what that left running and saves its unfinished work.
 func (e *Engine) Open(ctx context.Context, id string, patience time.Duration) (*Session, error) {
-	if feed, err := e.Feed(ctx, id); err != nil {
-		return nil, err
-	} else if feed != nil {
-		return e.holdMirror(ctx, id, feed.link)
-	}
 	hold, err := e.Store.Hold(ctx, id, patience)
 	if err != nil {
 		return nil, err
@@ -130,7 +123,7 @@ func (e *Engine) open(ctx context.Context, hold *store.Hold) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session := &Session{run: run}
+	session := ownSession(nil, run)
 	place := e.Relocated(run.State.Place)
 	if err = process.Sweep(hold.ID); err == nil {
 		session.bench, err = e.newBench(ctx, hold, place, run.State.Plan.Repos, nil)
@@ -194,10 +187,10 @@ func (s *Session) Abandon() error { return errors.Join(s.run.Close(), s.hold.Rel
 
 // Close stores what is staged, brings the run's views up to date and lets go of it.
 func (s *Session) Close(ctx context.Context) (*report.Status, error) {
-	err := errors.Join(s.commit(ctx), s.hold.ForgetFailure())
-	status := s.engine.Describe(ctx, &store.Snapshot{State: s.State(), Dir: s.run.Dir, Driven: s.link != nil && s.link.mirror.Driven}, s.home.repo)
+	err := errors.Join(s.Commit(ctx), s.hold.ForgetFailure())
+	status := s.engine.Describe(ctx, &store.Snapshot{State: s.State(), Dir: s.run.Dir, Driven: s.keeper.Driven()}, s.home.repo)
 	if err == nil { // a view must not show what the journal lacks
-		err = errors.Join(s.writeViews(status), s.markShown())
+		err = errors.Join(s.writeViews(status), s.keeper.Shown())
 	}
 	return status, errors.Join(s.Fail(err), s.Abandon())
 }
@@ -205,9 +198,6 @@ func (s *Session) Close(ctx context.Context) (*report.Status, error) {
 func (s *Session) isOver() bool { return s.State().Status(false).Over() }
 
 func (s *Session) writeViews(status *report.Status) (err error) {
-	if s.link != nil && s.isOver() { // the one that a worker saves goes with its copy
-		s.saveRecord()
-	}
 	if page := report.PlanPage(s.State()); page != "" {
 		err = maybe.WriteFile(filepath.Join(s.run.Dir, store.PlanPage), []byte(page), 0o600)
 	}

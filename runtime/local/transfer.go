@@ -18,16 +18,10 @@ import (
 	"github.com/conductor/conductor/runtime/store"
 )
 
-// Export writes the run and its commits as an archive. A run that can still go
-// on first takes in any edits by hand, so that they travel with it.
+// Export writes the run and its commits as an archive.
 func (s *Session) Export(ctx context.Context, w io.Writer) error {
-	if !s.isOver() && s.link == nil {
-		if _, err := s.TakeEdits(ctx); err != nil {
-			return err
-		}
-		if err := s.commit(ctx); err != nil {
-			return err
-		}
+	if err := s.keeper.BeforeExport(ctx); err != nil {
+		return err
 	}
 	return s.archive(ctx, w)
 }
@@ -78,7 +72,7 @@ func (e *Engine) Import(ctx context.Context, archive *evidence.Archive, place ma
 	if err != nil {
 		return nil, err
 	}
-	session := &Session{}
+	session := ownSession(nil, nil)
 	if session.bench, err = e.newBench(ctx, hold, place, state.Plan.Repos, nil); err == nil {
 		err = session.receive(ctx, archive)
 	}

@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/conductor/conductor/runtime/fleet"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/relay"
 	"github.com/conductor/conductor/runtime/secret"
@@ -33,7 +34,7 @@ const (
 	absenceTime = 15 * time.Second
 )
 
-// Cluster is a Temporal service. It implements local.Cluster.
+// Cluster is a Temporal service. It implements fleet.Cluster.
 type Cluster struct {
 	client  client.Client
 	options client.Options
@@ -44,7 +45,7 @@ type Cluster struct {
 }
 
 // Dial connects by Temporal's usual settings, from the environment and its configuration file.
-func Dial(ctx context.Context, log hclog.Logger) (local.Cluster, error) {
+func Dial(ctx context.Context, log hclog.Logger) (fleet.Cluster, error) {
 	key, err := secret.ReadSharedKey(relay.KeyVariable)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nWorkers and people all need the same one", err)
@@ -77,7 +78,7 @@ func (l quietLog) Error(message string, pairs ...any) {
 	}
 }
 
-// Close implements local.Cluster.
+// Close implements fleet.Cluster.
 func (c *Cluster) Close() { c.client.Close() }
 
 func (c *Cluster) unreachable(err error) error {
@@ -102,7 +103,7 @@ func jobQueue(queue, executor string) string {
 
 func workflowID(runID string) string { return "conductor/" + runID }
 
-// Check implements local.Cluster.
+// Check implements fleet.Cluster.
 func (c *Cluster) Check(ctx context.Context, project string, executors []string) error {
 	for deadline := time.Now().Add(settleTime); ; time.Sleep(settleTime / 10) {
 		absence, err := c.absence(ctx, project, executors)
@@ -139,7 +140,7 @@ func (c *Cluster) absence(ctx context.Context, project string, executors []strin
 	return nil, nil
 }
 
-// Order implements local.Cluster. It starts the run's workflow if it has none, as one that waits has not.
+// Order implements fleet.Cluster. It starts the run's workflow if it has none, as one that waits has not.
 func (c *Cluster) Order(ctx context.Context, project string, order relay.Order) error {
 	if err := c.Check(ctx, project, nil); err != nil {
 		return err
@@ -168,7 +169,7 @@ func (c *Cluster) Order(ctx context.Context, project string, order relay.Order) 
 	return fmt.Errorf("%w\nThis may still take effect; see whether it has with: conductor status --run %s", err, order.RunID)
 }
 
-// Ask implements local.Cluster.
+// Ask implements fleet.Cluster.
 func (c *Cluster) Ask(ctx context.Context, project string, ticket relay.Ticket) error {
 	options := client.StartWorkflowOptions{ID: workflowID(ticket.RunID), TaskQueue: c.queue(project)}
 	asked, err := c.client.ExecuteWorkflow(ctx, options, askWorkflow, ticket)
@@ -203,7 +204,7 @@ func (c *Cluster) Ask(ctx context.Context, project string, ticket relay.Ticket) 
 	}
 }
 
-// Trouble implements local.Cluster.
+// Trouble implements fleet.Cluster.
 func (c *Cluster) Trouble(ctx context.Context, project, runID string, executors []string) error {
 	const mostTries = 5
 	asking, cancel := context.WithTimeout(ctx, requestTime)

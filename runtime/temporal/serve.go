@@ -12,7 +12,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/conductor/conductor/runtime/local"
+	"github.com/conductor/conductor/runtime/fleet"
 	"github.com/conductor/conductor/runtime/relay"
 )
 
@@ -26,15 +26,15 @@ const (
 // server is the activities of one project on one worker.
 type server struct {
 	*Cluster
-	local.Service
-	host  *local.Host
+	fleet.Service
+	host  *fleet.Host
 	slots *slots
 	// closing ends when the jobs are to be interrupted.
 	closing context.Context
 }
 
-// Serve implements local.Cluster.
-func (c *Cluster) Serve(ctx context.Context, service local.Service) error {
+// Serve implements fleet.Cluster.
+func (c *Cluster) Serve(ctx context.Context, service fleet.Service) error {
 	closing, interrupt := context.WithCancel(context.WithoutCancel(ctx))
 	defer interrupt()
 	ctx, fail := context.WithCancelCause(ctx)

@@ -63,9 +63,12 @@ func (a *app) apply(ctx context.Context, opts *application, args []string) error
 	if err != nil && !opts.onWorkers { // they have their own
 		return err
 	}
-	err = a.withDraft(ctx, w, p, func(draft *local.Draft) (err error) {
+	err = a.withDraft(ctx, w, p, func(draft *local.Draft) error {
 		draft.Reveal(secrets)
-		session, err = a.begin(ctx, w, draft, p, opts)
+		outset, err := outsetOf(ctx, w, draft, p)
+		if err == nil {
+			session, err = a.begin(ctx, w, outset, p, opts)
+		}
 		return err
 	})
 	if err != nil {
@@ -106,7 +109,7 @@ func (a *app) proposeToApply(ctx context.Context, w *workplace, opts *applicatio
 var errNotConfirmed = errors.New("the plan was not confirmed, so nothing was run; to start without being asked, pass --auto-approve")
 
 // begin does all that comes before the first step, in order of rising cost.
-func (a *app) begin(ctx context.Context, w *workplace, draft *local.Draft, p *proposal, opts *application) (*local.Session, error) {
+func (a *app) begin(ctx context.Context, w *workplace, draft outset, p *proposal, opts *application) (*local.Session, error) {
 	uncommitted := make(chan bool, 1)
 	go func() {
 		dirty, _ := p.home.HasUncommittedWork(ctx) // it decides only whether to say so
@@ -155,21 +158,12 @@ func (a *app) begin(ctx context.Context, w *workplace, draft *local.Draft, p *pr
 }
 
 // preflight refuses what is bound to fail, or has been done already.
-func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposal, savedPlan []byte) error {
+func preflight(ctx context.Context, w *workplace, draft outset, p *proposal, savedPlan []byte) error {
 	if err := checkHasTest(p); err != nil {
 		return err
 	}
-	if p.request.onWorkers {
-		site, err := w.siteOf(ctx, p.Policy)
-		if err == nil {
-			err = draft.MoveTo(ctx, site)
-		}
-		if err != nil {
-			return err
-		}
-	}
 	if savedPlan != nil {
-		if err := claim(ctx, draft, "this plan", savedPlan, func(string) bool { return true }); err != nil {
+		if err := claim(ctx, w, draft, "this plan", savedPlan, func(string) bool { return true }); err != nil {
 			return err
 		}
 	}
@@ -178,7 +172,7 @@ func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposa
 			run, err := w.Store.Read(id, nil)
 			return err != nil || run.Status(false) != machine.Ended
 		}
-		if err := claim(ctx, draft, issue.Key, []byte(issue.URL), notCancelled); err != nil {
+		if err := claim(ctx, w, draft, issue.Key, []byte(issue.URL), notCancelled); err != nil {
 			return err
 		}
 	}
@@ -190,8 +184,8 @@ func preflight(ctx context.Context, w *workplace, draft *local.Draft, p *proposa
 	return errors.Join(draft.CheckContainers(ctx), draft.CheckOutlets(ctx))
 }
 
-func claim(ctx context.Context, draft *local.Draft, name string, subject []byte, stillCounts func(id string) bool) error {
-	earlier, err := draft.Claim(ctx, subject, stillCounts)
+func claim(ctx context.Context, w *workplace, draft outset, name string, subject []byte, stillCounts func(id string) bool) error {
+	earlier, err := draft.Claim(ctx, subject, func(id string) bool { return w.Refresh(ctx, id) != nil || stillCounts(id) })
 	if earlier != "" {
 		return fmt.Errorf("%s was already applied, as run %s; see it with: conductor status --run %[2]s", name, earlier)
 	}

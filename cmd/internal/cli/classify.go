@@ -95,7 +95,7 @@ func (p *proposal) estimateUnless(willAsk bool) error {
 	return nil
 }
 
-func (a *app) askClassifier(ctx context.Context, draft *local.Draft, p *proposal) error {
+func (a *app) askClassifier(ctx context.Context, draft outset, p *proposal) error {
 	a.progressf("Asking %s for the task's tier…", p.Policy.Plan.Classifier.Name)
 	if err := draft.Classify(ctx, p.given, p.earlyBudget()); err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/conductor/conductor/runtime/local"
+	"github.com/conductor/conductor/runtime/fleet"
 )
 
 const (
@@ -23,13 +23,13 @@ const (
 )
 
 // Dial connects to Temporal.
-type Dial func(context.Context, hclog.Logger) (local.Cluster, error)
+type Dial func(context.Context, hclog.Logger) (fleet.Cluster, error)
 
 // temporalLink is what an invocation needs to reach Temporal, or to have its sibling do so.
 type temporalLink struct {
 	// dial is nil in a program without the SDK.
 	dial    Dial
-	cluster local.Cluster
+	cluster fleet.Cluster
 	// args and startDir are those that the process was started with.
 	args     []string
 	startDir string

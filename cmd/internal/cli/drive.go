@@ -12,6 +12,7 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/runtime/audit"
+	"github.com/conductor/conductor/runtime/fleet"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
@@ -58,7 +59,7 @@ func (a *app) drive(ctx context.Context, w *workplace, session *local.Session, o
 	}
 	var err error
 	switch {
-	case session.Mirror() != nil:
+	case fleet.MirrorOf(session) != nil:
 		if session, err = a.dispatch(ctx, w, session, opts); session == nil {
 			return err
 		}
@@ -109,7 +110,7 @@ func exitCodeOf(status *report.Status) int {
 
 // finish closes a session and, unless its work failed, shows how the run stands.
 func (a *app) finish(ctx context.Context, session *local.Session, workErr error) (*report.Status, error) {
-	if workErr == nil && session.Mirror() == nil { // or else a worker has
+	if workErr == nil && fleet.MirrorOf(session) == nil { // or else a worker has
 		workErr = session.Fail(session.Notify(ctx))
 	}
 	if workErr != nil {

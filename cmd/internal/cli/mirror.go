@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/cmd/internal/project"
+	"github.com/conductor/conductor/runtime/fleet"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
@@ -134,7 +135,7 @@ func (a *app) dispatch(ctx context.Context, w *workplace, session *local.Session
 	if opts.parallelismFlag.Changed {
 		parallelism = min(opts.parallelism, mostParallel)
 	}
-	if err := errors.Join(session.Dispatch(ctx, parallelism), session.Abandon()); err != nil {
+	if err := errors.Join(fleet.MirrorOf(session).Dispatch(ctx, parallelism), session.Abandon()); err != nil {
 		return nil, err
 	}
 	if opts.detach {

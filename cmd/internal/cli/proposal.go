@@ -163,7 +163,7 @@ func (a *app) withDraft(ctx context.Context, w *workplace, p *proposal, use func
 }
 
 // consult asks the agents that come before a run: the shaper, then the classifier.
-func (a *app) consult(ctx context.Context, draft *local.Draft, p *proposal) error {
+func (a *app) consult(ctx context.Context, draft outset, p *proposal) error {
 	plan := p.Policy.Plan
 	if !p.needsShaping() && p.Classification != nil {
 		return nil

@@ -101,7 +101,7 @@ func (a *app) shaperOf(plan *compiler.Plan) (*compiler.Agent, error) {
 const mostRounds = 3
 
 // shape replaces the proposal's task with a contract, asking the person about gaps.
-func (a *app) shape(ctx context.Context, draft *local.Draft, p *proposal, shaper *compiler.Agent) (contract.Contract, error) {
+func (a *app) shape(ctx context.Context, draft outset, p *proposal, shaper *compiler.Agent) (contract.Contract, error) {
 	answers := p.request.answers
 	for round := 0; ; round++ {
 		a.progressf("Asking %s to shape the task…", shaper.Name)

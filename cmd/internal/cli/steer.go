@@ -68,7 +68,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			return nil // driving it only clears up
 		}
 		changesNothing := !*adopt && !fixBase && raised.applyTo(session.State().Budget) == session.State().Budget
-		if mirror := session.Mirror(); mirror != nil && mirror.Driven && changesNothing {
+		if session.Keeper().Driven() && changesNothing {
 			return nil // it is followed, and given a workflow if it has lost its own
 		}
 		if *adopt {

@@ -8,6 +8,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/runtime/fleet"
 	"github.com/conductor/conductor/runtime/local"
 )
 
@@ -64,7 +65,7 @@ func (a *app) secrets(plan *compiler.Plan, policyDir string) (map[string]string,
 func (a *app) withSecrets(session *local.Session, act func(*local.Session) error) error {
 	reveal := func() error {
 		state := session.State()
-		if state.Status(false).Over() || session.Mirror() != nil { // workers have their own
+		if state.Status(false).Over() || fleet.MirrorOf(session) != nil { // workers have their own
 			return nil
 		}
 		values, err := a.secrets(state.Plan, state.Place.PolicyDir)

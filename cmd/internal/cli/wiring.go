@@ -16,6 +16,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/fleet"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
@@ -77,7 +78,7 @@ func (a *app) load(location project.Location) (*project.Policy, error) {
 
 // workplace is the project around the current folder.
 type workplace struct {
-	*local.Engine
+	fleet.Client
 	// repo is nil outside a repository.
 	repo *git.Repo
 }
@@ -100,12 +101,12 @@ func (a *app) workplaceBy(find func(dir string) (*git.Repo, error)) (*workplace,
 		return nil, err
 	}
 	level := cmp.Or(hclog.LevelFromString(os.Getenv("CONDUCTOR_LOG")), hclog.Warn)
-	return &workplace{repo: repo, Engine: a.inSession(&local.Engine{
+	return &workplace{repo: repo, Client: fleet.Client{Engine: a.inSession(&local.Engine{
 		Store: store.New(home, identity, a.compiler.Compile), Checkout: checkout, Person: a.person, Through: enclosingAgent(), Checkpoint: a.checkpoint,
 		Kinds: stdlib.Executors(), Checks: stdlib.Checks(), Webhook: notify.Webhook,
 		Forge: func(destination runtime.Destination) (runtime.Forge, error) { return forge.Open(destination) },
 		Log:   hclog.New(&hclog.LoggerOptions{Name: "conductor", Level: level, Output: view.Interject(os.Stderr)}),
-	})}, nil
+	})}}, nil
 }
 
 // repoAt spares a second look-up of the repository around the current folder.

@@ -16,14 +16,14 @@ import (
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime/confine"
-	"github.com/conductor/conductor/runtime/local"
+	"github.com/conductor/conductor/runtime/fleet"
 	"github.com/conductor/conductor/runtime/relay"
 	"github.com/conductor/conductor/runtime/worker"
 )
 
 func (a *app) workerCommand() *cobra.Command {
 	var (
-		service   local.Service
+		service   fleet.Service
 		executors []string
 	)
 	command := &cobra.Command{
@@ -50,7 +50,7 @@ func (a *app) workerCommand() *cobra.Command {
 	return a.withPolicyFlag(command)
 }
 
-func (a *app) work(ctx context.Context, service local.Service, dirs, executors []string) error {
+func (a *app) work(ctx context.Context, service fleet.Service, dirs, executors []string) error {
 	if err := errors.Join(refuseAgents(), a.needTemporal()); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (a *app) work(ctx context.Context, service local.Service, dirs, executors [
 }
 
 // offerOf sets up the serving of the project in a folder.
-func (a *app) offerOf(ctx context.Context, w *workplace, dir string, wanted []string) (offer local.Offer, err error) {
+func (a *app) offerOf(ctx context.Context, w *workplace, dir string, wanted []string) (offer fleet.Offer, err error) {
 	if dir, err = filepath.Abs(dir); err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}

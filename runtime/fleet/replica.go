@@ -1,4 +1,4 @@
-package local
+package fleet
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/git"
+	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/process"
 	"github.com/conductor/conductor/runtime/relay"
@@ -27,8 +28,10 @@ type replica struct {
 	usedAt time.Time
 
 	mu sync.Mutex
-	// Session is nil until the first use, and its run is nil after a turn that failed.
-	*Session
+	// Session is nil until the first use, and run is also nil after a turn that failed.
+	*local.Session
+	run  *store.Run
+	link *link
 	// jobs has the running ones by serial, and serials has theirs by node.
 	jobs    map[int]machine.Job
 	serials map[string]int
@@ -36,7 +39,7 @@ type replica struct {
 	losses map[string]int
 	// changedAt counts the events up to the last that was no notification.
 	changedAt int
-	herald    herald
+	herald    local.Herald
 	crew      map[crewKey]*worker.Worker
 
 	// outgoing is the next turn so far, and spent has the envelopes that it takes in.
@@ -46,8 +49,8 @@ type replica struct {
 }
 
 type crewKey struct {
-	depot *depot
-	tier  *compiler.Tier
+	repo string
+	tier *compiler.Tier
 }
 
 // ready opens the replica, or replays it after a turn that failed.
@@ -55,14 +58,17 @@ func (r *replica) ready(ctx context.Context) error {
 	if r.Session == nil {
 		return r.open(ctx)
 	} else if r.run == nil {
-		return r.replay(r.hold)
+		if err := r.replay(r.Hold()); err != nil {
+			return err
+		}
+		r.Reattach(r.run)
 	}
 	return nil
 }
 
 // open ends what an earlier process left running, and saves its unfinished work.
 func (r *replica) open(ctx context.Context) error {
-	e := r.host.Engine
+	e := r.host.client
 	if err := os.MkdirAll(e.Store.LogDir(r.id), 0o700); err != nil {
 		return err
 	}
@@ -70,8 +76,8 @@ func (r *replica) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.Session, r.crew = &Session{}, map[crewKey]*worker.Worker{}
-	if err = process.Sweep(e.owner(r.id)); err == nil {
+	r.crew = map[crewKey]*worker.Worker{}
+	if err = process.Sweep(e.Owner(r.id)); err == nil {
 		r.link, err = e.newLink(ctx, r.id, &store.Mirror{Site: r.host.Site})
 	}
 	if err == nil {
@@ -84,10 +90,10 @@ func (r *replica) open(ctx context.Context) error {
 		err = r.replay(hold)
 	}
 	if err == nil {
-		r.bench, err = e.newBench(ctx, hold, r.link.mirror.Place, r.State().Plan.Repos, nil)
+		r.Session, err = e.Attach(ctx, r.run, r.link.mirror.Place, r.link)
 	}
 	if err == nil {
-		_, err = r.salvage(ctx)
+		_, err = r.Salvage(ctx)
 	}
 	if err != nil {
 		r.drop()
@@ -98,7 +104,8 @@ func (r *replica) open(ctx context.Context) error {
 }
 
 func (r *replica) replay(hold *store.Hold) (err error) {
-	r.jobs, r.serials, r.losses, r.herald.unstored = map[int]machine.Job{}, map[string]int{}, map[string]int{}, nil
+	r.jobs, r.serials, r.losses = map[int]machine.Job{}, map[string]int{}, map[string]int{}
+	r.herald.Forget()
 	if r.run, err = hold.OpenMirror(r.link.mirror, r.push); err == nil {
 		err = r.run.CatchUp(r.see)
 	}
@@ -118,7 +125,7 @@ func (r *replica) drop() {
 
 // catchUp fails if the remote has fewer events than are known to have been recorded.
 func (r *replica) catchUp(ctx context.Context, known int) error {
-	err := r.link.pull(ctx, r.hold)
+	err := r.link.pull(ctx, r.Hold())
 	if err == nil {
 		err = r.run.CatchUp(r.see)
 	}
@@ -142,10 +149,10 @@ func (r *replica) take(ctx context.Context, serial int, look bool) (job machine.
 	if job = r.jobs[serial]; err != nil || job.Node == nil {
 		return job, nil, err
 	}
-	key := crewKey{r.depotOf(job.Repo.Name), r.State().Tier}
+	key := crewKey{job.Repo.Name, r.State().Tier}
 	if r.crew[key] == nil {
-		r.Reveal(r.host.Sensitive(r.State().Plan, r.place.PolicyDir))
-		w := r.worker(context.WithoutCancel(ctx), key.depot)
+		r.Reveal(r.host.Sensitive(r.State().Plan, r.link.mirror.Place.PolicyDir))
+		w := r.Worker(context.WithoutCancel(ctx), key.repo)
 		w.StillDue = func(ctx context.Context, job machine.Job) error {
 			_, w, err := r.take(ctx, job.Serial, true)
 			if w == nil && err == nil {
@@ -176,7 +183,7 @@ func (r *replica) perform(ctx context.Context, job machine.Job, w *worker.Worker
 	if rev == nil {
 		return parcel
 	}
-	pack, err := r.depotOf(job.Repo.Name).pack(ctx, ref, rev.Commit, append([]machine.Rev{job.Base, job.Start}, job.Parents...)...)
+	pack, err := r.link.pack(ctx, job.Repo.Name, ref, rev.Commit, append([]machine.Rev{job.Base, job.Start}, job.Parents...)...)
 	if err != nil {
 		return r.unsent(parcel, err)
 	}
@@ -196,12 +203,12 @@ func (r *replica) unsent(parcel *relay.Parcel, err error) *relay.Parcel {
 
 // close removes the worktrees and the copy. The run's work stays on its refs.
 func (r *replica) close(ctx context.Context) error {
-	_, err := r.salvage(ctx)
+	_, err := r.Salvage(ctx)
 	if err == nil {
-		err = errors.Join(r.removeWorktrees(), r.link.Forget(ctx), r.hold.Delete())
+		err = errors.Join(r.RemoveWorktrees(), r.link.Forget(ctx), r.Hold().Delete())
 	}
 	r.drop()
-	err = errors.Join(err, r.hold.Release())
+	err = errors.Join(err, r.Hold().Release())
 	r.Session = nil
 	return err
 }

@@ -1,4 +1,4 @@
-package local
+package fleet
 
 import (
 	"context"
@@ -16,35 +16,33 @@ type claim struct {
 	after string
 }
 
-// Claim is store.Claim for the draft. One for workers also goes by the claims of other
-// machines, and stillCounts then has a mirror of their run to read.
+// Claim also goes by the claims of other machines, and stillCounts then has a mirror of
+// their run to refresh and read.
 func (d *Draft) Claim(ctx context.Context, subject []byte, stillCounts func(id string) bool) (earlier string, err error) {
-	e := d.engine
-	earlier, err = e.Store.Claim(subject, d.ID(), func(id string) bool { return e.Refresh(ctx, id) != nil || stillCounts(id) })
-	if earlier != "" || err != nil || d.link == nil {
+	c := d.link.client
+	earlier, err = d.Draft.Claim(ctx, subject, stillCounts)
+	if earlier != "" || err != nil {
 		return earlier, err
 	}
-	var c claim
-	if c.line, err = relay.OpenClaim(d.link.remotes[""], subject); err == nil {
-		err = c.line.Fetch(ctx)
+	var next claim
+	if next.line, err = relay.OpenClaim(d.link.remotes[""], subject); err == nil {
+		err = next.line.Fetch(ctx)
 	}
 	if err == nil {
-		err = c.line.Turns(ctx, "", func(commit string, turn *relay.Parcel) error {
-			c.after, earlier = commit, turn.Holder
+		err = next.line.Turns(ctx, "", func(commit string, turn *relay.Parcel) error {
+			next.after, earlier = commit, turn.Holder
 			return nil
 		})
 	}
-	if d.claims = append(d.claims, c); earlier == "" || err != nil {
+	if d.claims = append(d.claims, next); earlier == "" || err != nil {
 		return "", err
 	}
-	remote, err := e.RemoteRuns(ctx, d.link.mirror.Site)
+	remote, err := c.RemoteRuns(ctx, d.link.mirror.Site)
 	if err != nil || !slices.Contains(remote, earlier) { // it has been removed
 		return "", err
 	}
-	if mirror, _ := e.Store.Mirror(earlier); mirror != nil { // Fetch reports any error
-		err = e.Refresh(ctx, earlier)
-	} else {
-		err = e.Fetch(ctx, earlier, d.link.mirror.Site)
+	if mirror, _ := c.Store.Mirror(earlier); mirror == nil { // Fetch reports any error
+		err = c.Fetch(ctx, earlier, d.link.mirror.Site)
 	}
 	if err != nil || !stillCounts(earlier) {
 		return "", err

@@ -1,4 +1,4 @@
-package local
+package fleet
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/git"
+	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/relay"
 	"github.com/conductor/conductor/runtime/store"
@@ -20,7 +21,7 @@ import (
 // link joins a run's folder and this machine's clones to the run's record on the remote
 // of its first repository.
 type link struct {
-	engine *Engine
+	client *Client
 	*relay.Line
 	remotes map[string]git.Remote
 	// mirror is as it was when the folder was last held.
@@ -28,35 +29,60 @@ type link struct {
 }
 
 // remoteAt returns a repository's remote, with its forge's login if this machine has one.
-func (e *Engine) remoteAt(ctx context.Context, site store.Site, name string) (git.Remote, error) {
+func (c *Client) remoteAt(ctx context.Context, site store.Site, name string) (git.Remote, error) {
 	repo, err := git.Find(ctx, site.Place.DirOf(name))
 	if err != nil {
 		return git.Remote{}, err
 	}
 	at := site.Remotes[name]
 	if at.Destination != nil {
-		if forge, err := e.Forge(*at.Destination); err == nil {
-			return loggedIn(ctx, forge, repo, at.Name), nil
+		if forge, err := c.Forge(*at.Destination); err == nil {
+			return local.LoggedIn(ctx, forge, repo, at.Name), nil
 		}
 	}
 	return git.Remote{Repo: repo, Name: at.Name}, nil
 }
 
-func (e *Engine) newLink(ctx context.Context, id string, mirror *store.Mirror) (l *link, err error) {
-	l = &link{engine: e, remotes: map[string]git.Remote{}, mirror: mirror}
+func (c *Client) newLink(ctx context.Context, id string, mirror *store.Mirror) (l *link, err error) {
+	l = &link{client: c, remotes: map[string]git.Remote{}, mirror: mirror}
 	for name := range mirror.Remotes {
-		if l.remotes[name], err = e.remoteAt(ctx, mirror.Site, name); err != nil {
+		if l.remotes[name], err = c.remoteAt(ctx, mirror.Site, name); err != nil {
 			return nil, fmt.Errorf("open a repository of run %s: %w", id, err)
 		}
-		l.remotes[name].Repo.Owner = e.owner(id) + "/git"
+		l.remotes[name].Repo.Owner = c.Owner(id) + "/git"
 	}
-	l.Line, err = relay.Open(l.remotes[""], id, e.Seat)
+	l.Line, err = relay.Open(l.remotes[""], id, c.Seat)
 	return l, err
 }
 
+// nameOf returns what a site calls the repository of a repo block, which is "" for the first.
+func (l *link) nameOf(repo string) string {
+	if _, ok := l.remotes[repo]; ok {
+		return repo
+	}
+	return ""
+}
+
+// Remote implements local.Keeper. It needs no token.
+func (l *link) Remote(_ context.Context, repo string) (git.Remote, error) {
+	return l.remotes[l.nameOf(repo)], nil
+}
+
+// Driven implements local.Keeper.
+func (l *link) Driven() bool { return l.mirror.Driven }
+
+// BeforeExport implements local.Keeper. Only a worker could record edits.
+func (*link) BeforeExport(context.Context) error { return nil }
+
+// Shown implements local.Keeper, for a copy that has no views.
+func (*link) Shown() error { return nil }
+
+// Failed implements local.Keeper. An error on one machine stops no run.
+func (*link) Failed(string) {}
+
 // reread is for a folder that has just been held, since another process may have pulled.
 func (l *link) reread(hold *store.Hold) error {
-	stored, err := l.engine.Store.Mirror(hold.ID)
+	stored, err := l.client.Store.Mirror(hold.ID)
 	if stored != nil {
 		*l.mirror = *stored
 	}
@@ -97,8 +123,8 @@ func (l *link) take(ctx context.Context, hold *store.Hold, commit string, turn *
 		return err
 	}
 	journal, _ := os.Stat(filepath.Join(hold.Dir, store.JournalFile))
-	if isNew := journal == nil || journal.Size() <= turn.Offset; isNew && l.engine.Seat == "" { // a worker reads no logs
-		if err := writeLogs(l.engine.Store.LogDir(hold.ID), turn.Logs); err != nil {
+	if isNew := journal == nil || journal.Size() <= turn.Offset; isNew && l.client.Seat == "" { // a worker reads no logs
+		if err := writeLogs(l.client.Store.LogDir(hold.ID), turn.Logs); err != nil {
 			return err
 		}
 	}
@@ -116,7 +142,7 @@ func (l *link) settle(id string, origin machine.Place) error {
 	if !slices.Equal(place.OtherNames(), origin.OtherNames()) {
 		return fmt.Errorf("besides its first, run %s has the repositories %q, and the policy here has %q", id, origin.OtherNames(), place.OtherNames())
 	}
-	if moved := relocate(origin, place.RepoDir); origin.PolicyDir == origin.RepoDir || strings.HasPrefix(origin.PolicyDir, origin.RepoDir+"/") {
+	if moved := local.Relocate(origin, place.RepoDir); origin.PolicyDir == origin.RepoDir || strings.HasPrefix(origin.PolicyDir, origin.RepoDir+"/") {
 		place.PolicyDir, place.Policy = moved.PolicyDir, moved.Policy
 	}
 	return nil
@@ -127,7 +153,7 @@ func (l *link) unpack(ctx context.Context, packs []relay.Pack) error {
 		remote, commits := l.remotes[pack.Repo], slices.Collect(maps.Values(pack.Refs))
 		err := remote.Repo.Unpack(ctx, bytes.NewReader(pack.Objects), commits)
 		if err != nil { // the clone is behind its remote, or shallow
-			if err = errors.Join(remote.Unshallow(ctx), remote.Copy(ctx, "+refs/heads/", "refs/conductor/published"+l.engine.Seat+"/")); err == nil {
+			if err = errors.Join(remote.Unshallow(ctx), remote.Copy(ctx, "+refs/heads/", "refs/conductor/published"+l.client.Seat+"/")); err == nil {
 				err = remote.Repo.Unpack(ctx, bytes.NewReader(pack.Objects), commits)
 			}
 		}
@@ -144,7 +170,7 @@ func (l *link) unpack(ctx context.Context, packs []relay.Pack) error {
 }
 
 // pack returns what a clone that has the known commits needs for a ref.
-func (d *depot) pack(ctx context.Context, ref, commit string, known ...machine.Rev) (relay.Pack, error) {
+func (l *link) pack(ctx context.Context, repo, ref, commit string, known ...machine.Rev) (relay.Pack, error) {
 	var had []string
 	for _, rev := range known {
 		if rev.Commit != "" {
@@ -152,8 +178,9 @@ func (d *depot) pack(ctx context.Context, ref, commit string, known ...machine.R
 		}
 	}
 	var objects bytes.Buffer
-	err := d.repo.PackSince(ctx, &objects, had, []string{commit})
-	return relay.Pack{Repo: d.name, Refs: map[string]string{ref: commit}, Objects: objects.Bytes()}, err
+	repo = l.nameOf(repo)
+	err := l.remotes[repo].Repo.PackSince(ctx, &objects, had, []string{commit})
+	return relay.Pack{Repo: repo, Refs: map[string]string{ref: commit}, Objects: objects.Bytes()}, err
 }
 
 // readLogs returns the ends of those files that exist.

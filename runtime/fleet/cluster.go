@@ -1,4 +1,9 @@
-package local
+// Package fleet shares runs between people and a pool of workers. It is all of the Temporal
+// engine that needs no SDK: a Cluster carries the orders, and relay the record.
+//
+// A person's side is Client, Draft, Mirror and Feed. A worker's is Host, with a replica of
+// each run, which takes the turns. Both keep their copy of a run through a link.
+package fleet
 
 import (
 	"context"
@@ -43,8 +48,8 @@ type Offer struct {
 	Executors []string
 }
 
-// NamesOf returns the names of executors, each once.
-func NamesOf(executors []*compiler.Executor) (names []string) {
+// namesOf returns the names of executors, each once.
+func namesOf(executors []*compiler.Executor) (names []string) {
 	for _, executor := range executors {
 		if !slices.Contains(names, executor.Name) {
 			names = append(names, executor.Name)

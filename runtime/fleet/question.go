@@ -1,4 +1,4 @@
-package local
+package fleet
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/brief"
+	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/relay"
 	"github.com/conductor/conductor/runtime/store"
@@ -30,10 +31,22 @@ type question struct {
 	Failure string
 }
 
+// Shape has a worker ask the shaper.
+func (d *Draft) Shape(ctx context.Context, shaper *compiler.Agent, answers []string, budget machine.Budget) (brief.Shaped, error) {
+	q := &question{Shape: true, Answers: answers, Budget: budget}
+	err := d.askWorker(ctx, shaper, q)
+	return q.Shaped, err
+}
+
+// Classify has a worker ask the classifier.
+func (d *Draft) Classify(ctx context.Context, given compiler.Signals, budget machine.Budget) error {
+	return d.askWorker(ctx, d.Order.Plan.Classifier, &question{Given: given, Budget: budget})
+}
+
 // askWorker adds what was spent to the pin, even after an error.
 func (d *Draft) askWorker(ctx context.Context, agent *compiler.Agent, q *question) (err error) {
-	q.Pin, q.FixBase, q.BaseTested = d.order.Pin, d.order.FixBase, d.baseTested
-	parcel := &relay.Parcel{Origin: &d.place}
+	q.Pin, q.FixBase, q.BaseTested = d.Order.Pin, d.Order.FixBase, d.BaseTested
+	parcel := &relay.Parcel{Origin: &d.Order.Place}
 	if parcel.Packs, err = d.packBases(ctx); err == nil {
 		parcel.Question, err = json.Marshal(q)
 	}
@@ -47,13 +60,13 @@ func (d *Draft) askWorker(ctx context.Context, agent *compiler.Agent, q *questio
 	ticket := relay.Ticket{RunID: d.ID(), Node: agent.Name, Executor: agent.Executor.Name, Question: asked.Name}
 	answered := answerTo(ticket)
 	defer d.link.Drop(ctx, asked, answered)
-	if err := d.engine.Cluster.Ask(ctx, d.link.mirror.Project, ticket); err != nil {
+	if err := d.link.client.Cluster.Ask(ctx, d.link.mirror.Project, ticket); err != nil {
 		return err
 	}
 	if parcel, err = d.link.Collect(ctx, answered); err == nil {
-		err = errors.Join(json.Unmarshal(parcel.Question, q), writeLogs(d.engine.Store.LogDir(d.ID()), parcel.Logs))
+		err = errors.Join(json.Unmarshal(parcel.Question, q), writeLogs(d.link.client.Store.LogDir(d.ID()), parcel.Logs))
 	}
-	if d.baseTested = q.BaseTested; err == nil && q.Failure != "" {
+	if d.BaseTested = q.BaseTested; err == nil && q.Failure != "" {
 		return errors.New(q.Failure)
 	}
 	return err
@@ -69,7 +82,7 @@ func (h *Host) Answer(ctx context.Context, ticket relay.Ticket) (err error) {
 	if err := checkID(ticket.RunID); err != nil {
 		return err
 	}
-	l, err := h.Engine.newLink(ctx, ticket.RunID, &store.Mirror{Site: h.Site})
+	l, err := h.client.newLink(ctx, ticket.RunID, &store.Mirror{Site: h.Site})
 	if err != nil {
 		return err
 	}
@@ -85,15 +98,15 @@ func (h *Host) Answer(ctx context.Context, ticket relay.Ticket) (err error) {
 	if err != nil {
 		return err
 	}
-	draft, err := h.Engine.draft(ctx, ticket.RunID, Order{Plan: plan, Pin: q.Pin, Place: l.mirror.Place, FixBase: q.FixBase})
+	draft, err := h.client.DraftAs(ctx, ticket.RunID, local.Order{Plan: plan, Pin: q.Pin, Place: l.mirror.Place, FixBase: q.FixBase})
 	if err != nil {
 		return err
 	}
-	draft.Reveal(h.Sensitive(plan, draft.place.PolicyDir))
-	if err := draft.answer(ctx, &q); err != nil {
-		q.Failure = draft.secrets.String(err.Error())
+	draft.Reveal(h.Sensitive(plan, draft.Order.Place.PolicyDir))
+	if err := q.put(ctx, draft); err != nil {
+		q.Failure = draft.Redact(err)
 	}
-	answer := &relay.Parcel{Logs: draft.logs()}
+	answer := &relay.Parcel{Logs: h.client.earlyLogs(draft.ID())}
 	answer.Question, err = json.Marshal(q)
 	if err = errors.Join(err, draft.Discard()); err != nil {
 		return err
@@ -104,8 +117,8 @@ func (h *Host) Answer(ctx context.Context, ticket relay.Ticket) (err error) {
 	})
 }
 
-func (d *Draft) answer(ctx context.Context, q *question) (err error) {
-	if d.baseTested = q.BaseTested; !d.baseTested {
+func (q *question) put(ctx context.Context, d *local.Draft) (err error) {
+	if d.BaseTested = q.BaseTested; !d.BaseTested {
 		if err := d.TryBase(ctx); err != nil {
 			return err
 		}
@@ -113,15 +126,15 @@ func (d *Draft) answer(ctx context.Context, q *question) (err error) {
 	switch q.BaseTested = true; {
 	case !q.Shape:
 		return d.Classify(ctx, q.Given, q.Budget)
-	case d.order.Plan.Shaper == nil:
+	case d.Order.Plan.Shaper == nil:
 		return fmt.Errorf("the policy of run %s has no shaper", d.ID())
 	}
-	q.Shaped, err = d.Shape(ctx, d.order.Plan.Shaper, q.Answers, q.Budget)
+	q.Shaped, err = d.Shape(ctx, d.Order.Plan.Shaper, q.Answers, q.Budget)
 	return err
 }
 
-// logs returns those of the agents that were asked before the run began.
-func (b *bench) logs() []relay.Log {
-	paths, _ := filepath.Glob(filepath.Join(b.engine.Store.LogDir(b.hold.ID), "*")) // with no match, none was
+// earlyLogs returns those of the agents that were asked before the run began.
+func (c *Client) earlyLogs(id string) []relay.Log {
+	paths, _ := filepath.Glob(filepath.Join(c.Store.LogDir(id), "*")) // with no match, none was
 	return readLogs(paths...)
 }

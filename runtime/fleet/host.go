@@ -1,4 +1,4 @@
-package local
+package fleet
 
 import (
 	"context"
@@ -22,28 +22,28 @@ import (
 // Host takes turns and performs jobs of one project's runs, which other machines share
 // in. It is safe for concurrent use, and its errors hold no secret of the environment.
 type Host struct {
-	// Engine has a store and a Seat that are this host's alone.
-	Engine *Engine
-	Site   store.Site
+	Site store.Site
 	// Sensitive returns this machine's values of a plan's sensitive variables.
 	Sensitive func(plan *compiler.Plan, policyDir string) map[string]string
 
+	// client has a store and a Seat that are this host's alone.
+	client   *Client
 	compile  machine.Compile
 	mu       sync.Mutex
 	replicas map[string]*replica
 }
 
 // NewHost returns one for a site. Compile must be safe for concurrent use.
-func (e *Engine) NewHost(site store.Site, compile machine.Compile) *Host {
-	own := *e
-	own.Store = e.Store.ForWorker(site.Place.RepoDir, compile)
+func (c *Client) NewHost(site store.Site, compile machine.Compile) *Host {
+	own := *c.Engine
+	own.Store = c.Store.ForWorker(site.Place.RepoDir, compile)
 	own.Seat = fmt.Sprintf("-%.4x", sha256.Sum256([]byte(own.Store.Dir(""))))
-	return &Host{Engine: &own, Site: site, compile: compile, replicas: map[string]*replica{}}
+	return &Host{client: &Client{Engine: &own}, Site: site, compile: compile, replicas: map[string]*replica{}}
 }
 
 // Occupy refuses a second worker with the same clone and folder of runs, until release.
 func (h *Host) Occupy(ctx context.Context) (release func() error, err error) {
-	hold, err := h.Engine.Store.Draft(ctx, "worker") // it sorts after every id, so it is never cleared away
+	hold, err := h.client.Store.Draft(ctx, "worker") // it sorts after every id, so it is never cleared away
 	if busy, ok := errors.AsType[*store.BusyError](err); ok {
 		return nil, fmt.Errorf("process %d already serves %s; give it more --slots, or start this worker in another clone", busy.PID, h.Site.Place.RepoDir)
 	} else if err != nil {
@@ -110,7 +110,7 @@ func (h *Host) Advance(ctx context.Context, turn relay.Turn) (outlook relay.Outl
 		}
 		r.drop()
 		if _, refused := errors.AsType[refusalError](err); refused {
-			turn.Decision, refusal = nil, r.secrets.String(err.Error())
+			turn.Decision, refusal = nil, r.Redact(err)
 		} else if !errors.Is(err, git.ErrDiverged) {
 			break
 		}
@@ -142,7 +142,7 @@ func (h *Host) Perform(ctx context.Context, ticket relay.Ticket, heard func() bo
 	mustPost := !heard()
 	if mustPost {
 		if err := w.StillDue(ctx, job); errors.Is(err, errSuperseded) {
-			h.Engine.Log.Warn("a result came too late, and is dropped", "run", ticket.RunID, "node", ticket.Node)
+			h.client.Log.Warn("a result came too late, and is dropped", "run", ticket.RunID, "node", ticket.Node)
 			return report, nil
 		}
 	}
@@ -163,7 +163,7 @@ func (h *Host) Perform(ctx context.Context, ticket relay.Ticket, heard func() bo
 // Tidy removes the copies and worktrees of the runs that have stopped, of those that this
 // host has had nothing to do with for a while. Among them are any from before it started.
 func (h *Host) Tidy(ctx context.Context, idle time.Duration) error {
-	ids, _, err := h.Engine.Store.IDs()
+	ids, _, err := h.client.Store.IDs()
 	for _, id := range ids {
 		if ctx.Err() == nil {
 			err = errors.Join(err, h.tidy(ctx, id, idle))

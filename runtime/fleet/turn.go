@@ -1,4 +1,4 @@
-package local
+package fleet
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/relay"
 )
@@ -53,9 +54,9 @@ func (r *replica) turn(ctx context.Context, turn relay.Turn, stale bool) (outloo
 	if err := r.run.Commit(); err != nil {
 		return outlook, err
 	}
-	r.herald.announce(context.WithoutCancel(ctx), r.hooksOf(r.State().Plan))
+	r.herald.Announce(context.WithoutCancel(ctx), r.Hooks())
 	if !r.link.mirror.Driven {
-		r.herald.wait()
+		r.herald.Wait()
 		err = r.Notify(ctx)
 	}
 	return r.outlook(turn), err
@@ -180,7 +181,7 @@ func (r *replica) stage(event machine.Event) error {
 		return err
 	}
 	r.see(event, r.State())
-	r.herald.note(r.State())
+	r.herald.Note(r.State())
 	return nil
 }
 
@@ -190,7 +191,7 @@ func (r *replica) see(event machine.Event, state *machine.State) {
 	case machine.Notified, machine.Withheld:
 		return
 	case machine.WorkStarted:
-		r.jobs[state.Events], r.serials[event.Node] = jobOf(state, event), state.Events
+		r.jobs[state.Events], r.serials[event.Node] = local.JobOf(state, event), state.Events
 	case machine.WorkEnded:
 		delete(r.jobs, r.serials[event.Node])
 		delete(r.serials, event.Node)
@@ -219,11 +220,11 @@ func (r *replica) push(events ...machine.Event) error {
 	turn.Offset, turn.Records = r.run.Cursor.Offset(), records
 	commit, err := r.link.Append(ctx, r.link.mirror.Tip, &turn, spent)
 	if err == nil {
-		err = r.link.take(ctx, r.hold, commit, &turn)
+		err = r.link.take(ctx, r.Hold(), commit, &turn)
 	}
 	if err != nil {
 		return err
 	}
 	r.run.Cursor = next
-	return r.hold.SetMirror(r.link.mirror)
+	return r.Hold().SetMirror(r.link.mirror)
 }
