@@ -40,7 +40,7 @@ func BenchmarkPage(b *testing.B) {
 			timeToOpen(b, tab, func() string { return u.ui(program).link + "&run=" + id }, "a.box", 1000)
 		})
 		b.Run("1000-nodes/"+shape+"/report", func(b *testing.B) {
-			file := strings.TrimSpace(u.expect(0, program, "report").stdout)
+			file := strings.TrimSpace(u.expect(0, program, "report", "--transcripts").stdout)
 			timeToOpen(b, tab, func() string { return "file://" + file }, "a.box", 1000)
 		})
 	}

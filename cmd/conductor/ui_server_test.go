@@ -178,7 +178,7 @@ func TestPageShowsAllOfALongTranscriptOrDiffInParts(t *testing.T) {
 	b.await(".needs .diff", "Page 2 of 3", "++ 1500 ")
 }
 
-func TestReportHasNoSecretAndOnRequestNoTranscript(t *testing.T) {
+func TestReportHasNoSecretAndTranscriptsOnlyOnRequest(t *testing.T) {
 	t.Parallel()
 	const given = "made-up-9f8e7d6c5b4a"
 	shaped := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
@@ -187,9 +187,9 @@ func TestReportHasNoSecretAndOnRequestNoTranscript(t *testing.T) {
 	u.env = append(u.env, "SERVICE_TOKEN="+given)
 	writeFiles(t, u.out, map[string]string{"script": "echo warming; echo up"})
 	u.conductor(3, "apply", "--auto-approve", "Configure")
-	full := readFile(t, strings.TrimSpace(u.conductor(0, "report").stdout))
+	full := readFile(t, strings.TrimSpace(u.conductor(0, "report", "--transcripts").stdout))
 	contains(t, full, "one [redacted]", "two [redacted]", `warming\nup`, "Write it well.")
-	brief := readFile(t, decode[struct{ File string }](t, u.conductor(0, "report", "--no-transcripts", "--json").stdout).File)
+	brief := readFile(t, decode[struct{ File string }](t, u.conductor(0, "report", "--json").stdout).File)
 	for _, private := range []string{given, shaped, "warming", "Write it well.", u.dir} {
 		if strings.Contains(brief, private) {
 			t.Errorf("the report has %q", private)

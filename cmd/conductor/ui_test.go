@@ -258,7 +258,7 @@ answer "gate.review" {
 		b.wantReadable(view)
 	}
 
-	report := strings.TrimSpace(u.conductor(0, "report", "--out", u.out+"/run.html").stdout)
+	report := strings.TrimSpace(u.conductor(0, "report", "--transcripts", "--out", u.out+"/run.html").stdout)
 	s.stop()
 	u.sh("conductor cancel && conductor reset --auto-approve && rm -rf .git")
 	b.open("file://" + report)

@@ -86,8 +86,8 @@ func (a *app) policyPages() func() (view.PolicyPage, error) {
 
 func (a *app) reportCommand() *cobra.Command {
 	var (
-		out           string
-		noTranscripts bool
+		out         string
+		transcripts bool
 	)
 	command := &cobra.Command{
 		Use:   "report",
@@ -98,7 +98,7 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			page, err := a.runsOf(w).Report(cmd.Context(), id, !noTranscripts)
+			page, err := a.runsOf(w).Report(cmd.Context(), id, transcripts)
 			if err != nil {
 				return err
 			}
@@ -117,6 +117,9 @@ func (a *app) reportCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&out, "out", "", "write to `FILE` (default: report.html in the run's folder)")
-	command.Flags().BoolVar(&noTranscripts, "no-transcripts", false, "leave out prompts and transcripts")
+	command.Flags().BoolVar(&transcripts, "transcripts", false, "also include prompts and transcripts, which can hold any file that an agent read")
+	command.Flags().Bool("no-transcripts", false, "")
+	_ = command.Flags().MarkHidden("no-transcripts") // scripts may still ask for what is now the default
+	command.MarkFlagsMutuallyExclusive("transcripts", "no-transcripts")
 	return a.withRunFlag(command)
 }
