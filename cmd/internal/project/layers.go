@@ -72,10 +72,37 @@ func (l Location) readSurroundings(files resolver, home string) error {
 		return nil
 	}
 	text, err := readNotes(files, path)
-	if text = strings.TrimSpace(text); text != "" {
-		files.texts[lang.GlobalNotesFile] = secret.New(os.Environ()).String(text)
+	if lists := intentLists(text); lists != "" {
+		files.texts[lang.GlobalNotesFile] = secret.New(os.Environ()).String(lists)
 	}
 	return err
+}
+
+// intentLists returns only the intent of a person's own notes. The rest is private, and
+// what is pinned goes to every vendor's agents, and into saved plans and exports.
+func intentLists(notes string) string {
+	var text strings.Builder
+	section := func(heading string, items []string) {
+		if len(items) > 0 {
+			fmt.Fprintf(&text, "## %s\n- %s\n\n", heading, strings.Join(items, "\n- "))
+		}
+	}
+	intent := compiler.IntentIn(notes)
+	var tradeOffs, boundaries, limits []string
+	for _, tradeOff := range intent.TradeOffs {
+		tradeOffs = append(tradeOffs, tradeOff.Decision)
+	}
+	for _, boundary := range intent.Delegation.HumanInLoop {
+		boundaries = append(boundaries, boundary.Name)
+	}
+	for _, limit := range intent.HardLimits {
+		limits = append(limits, limit.Text)
+	}
+	section("Objectives", intent.Objectives)
+	section("Trade-offs", tradeOffs)
+	section("Human in the loop", boundaries)
+	section("Hard limits", limits)
+	return strings.TrimSpace(text.String())
 }
 
 // readNotes returns "" for a file that is not there. One that cannot be read is an
