@@ -92,9 +92,24 @@ func (a *app) initialise(ctx context.Context, dir string, location project.Locat
 	}
 	result.Files = append(result.Files, file)
 	policy, err := a.loadPolicy()
-	if err == nil {
-		result.DescribeRoute(policy.Routes(ctx)[0])
+	if err != nil {
+		return errors.Join(a.unwrite(result), err)
 	}
+	result.DescribeRoute(policy.Routes(ctx)[0])
+	return nil
+}
+
+// unwrite takes back a policy that does not compile, which would break every other command.
+func (a *app) unwrite(result *view.Initialised) (err error) {
+	for _, name := range result.Files {
+		err = errors.Join(err, os.RemoveAll(name))
+	}
+	a.log.Textf("Nothing was written, since the policy would not compile.")
+	if result.Source != result.Standard {
+		_ = os.Remove(filepath.Dir(result.Files[0])) // it stays if it holds anything else
+		a.log.Textf("If your global policy imports %s or locks its gates, leave out --copy.", result.Standard)
+	}
+	a.log.Textf("")
 	return err
 }
 

@@ -38,7 +38,7 @@ func (i *Initialised) Describe(starter project.Starter, installed []string) {
 
 // DescribeRoute takes in where a run's result would go.
 func (i *Initialised) DescribeRoute(route project.Route) {
-	if i.result = "a branch, since " + route.Reason; route.Reason == "" {
+	if i.result = "a branch (" + route.Reason + ")"; route.Reason == "" {
 		i.result = fmt.Sprintf("a pull request on %s, in %s", route.Destination.Forge, route.Destination.Project)
 	}
 }
