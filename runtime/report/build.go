@@ -55,7 +55,7 @@ func Build(state *machine.State, dir string, driven bool) *Status {
 		}
 	}
 	for node := range state.EveryNode() {
-		if node.Kind != "" {
+		if status.UnfinishedCalls += unfinishedCalls(node); node.Kind != "" {
 			status.addNode(state, node, driven)
 		}
 	}
@@ -66,12 +66,22 @@ func Build(state *machine.State, dir string, driven bool) *Status {
 	}
 	for _, node := range state.Needy() {
 		wait := state.WaitOf(node)
-		status.Waiting = append(status.Waiting, Wait{Node: node.ID, Item: itemID(node.Line()), Wait: *wait, Fixable: node.Fixable()})
+		heldByExecutor := node.Status == machine.Pending && wait.Kind == machine.ForRepair
+		status.Waiting = append(status.Waiting, Wait{Node: node.ID, Item: itemID(node.Line()), Wait: *wait, Fixable: node.Fixable(), UsageLimit: heldByExecutor})
 	}
 	for _, event := range state.Decisions {
 		status.Decisions = append(status.Decisions, *decisionOf(&event))
 	}
 	return status
+}
+
+func unfinishedCalls(nodes ...*machine.Node) (calls int) {
+	for _, node := range nodes {
+		if node.Status == machine.Running && node.Work.CallsModel() {
+			calls++
+		}
+	}
+	return calls
 }
 
 func decisionOf(event *machine.Event) *Decision {
@@ -119,6 +129,7 @@ func describe(node *machine.Node) Node {
 		Summary: node.Summary, NotApplicable: node.NotApplicable, NoChange: node.NoChange, Outputs: node.Outputs, Rationale: node.Rationale,
 		Verdict: node.Verdict, FixCycles: node.FixCycles, Checks: node.Checks, Decision: decisionOf(node.Decision),
 		CheckedTree: node.Checked.Tree, JudgedTree: node.Judged.Tree,
+		UnpricedCalls: node.Spend.Unpriced, UnfinishedCalls: unfinishedCalls(node) + unfinishedCalls(node.Seats...),
 	}
 	if node.To != node.From {
 		described.Commit = node.To.Commit

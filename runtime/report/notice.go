@@ -56,7 +56,11 @@ func NoticeOf(state *machine.State, dir string) Notice {
 			fmt.Fprintln(identity, decision.Action)
 		}
 	}
-	headline := fmt.Sprintf("conductor run %s is %s ($%.2f): %.120s", run.RunID, run.Status, run.CostUSD, oneLine(state.Pin.Title()))
+	cost := fmt.Sprintf("$%.2f", run.CostUSD)
+	if run.UnpricedCalls > 0 {
+		cost = "at least " + cost
+	}
+	headline := fmt.Sprintf("conductor run %s is %s (%s): %.120s", run.RunID, run.Status, cost, oneLine(state.Pin.Title()))
 	if run.Scripted {
 		headline += " (scripted)"
 	}

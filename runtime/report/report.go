@@ -60,8 +60,10 @@ type Status struct {
 	// EstimatedCalls counts the items that are known by now.
 	EstimatedCalls compiler.Calls `json:"estimated_calls"`
 	UnpricedCalls  int            `json:"unpriced_calls"`
-	ActiveSeconds  float64        `json:"active_seconds"`
-	Budget         machine.Budget `json:"budget"`
+	// UnfinishedCalls have no cost yet: they are under way or, if nothing drives the run, were cut off.
+	UnfinishedCalls int            `json:"unfinished_calls,omitempty"`
+	ActiveSeconds   float64        `json:"active_seconds"`
+	Budget          machine.Budget `json:"budget"`
 	// PausedUntil is when work that a provider holds up goes on by itself.
 	PausedUntil time.Time `json:"paused_until,omitzero"`
 
@@ -113,6 +115,8 @@ type Wait struct {
 	Item string `json:"item,omitempty"`
 	// Fixable says that a rejection's note has a step to go to.
 	Fixable bool `json:"fixable"`
+	// UsageLimit says that nothing is broken: the node's executor has reached its provider's limit.
+	UsageLimit bool `json:"usage_limit,omitempty"`
 }
 
 // Node is one node of the plan.
@@ -133,6 +137,9 @@ type Node struct {
 	CostUSD  float64   `json:"cost_usd,omitempty"`
 	Seconds  float64   `json:"seconds,omitempty"`
 	Since    time.Time `json:"running_since,omitzero"`
+	// UnpricedCalls and UnfinishedCalls are as for the run.
+	UnpricedCalls   int `json:"unpriced_calls,omitempty"`
+	UnfinishedCalls int `json:"unfinished_calls,omitempty"`
 
 	Commit        string                     `json:"commit,omitempty"`
 	Summary       string                     `json:"summary,omitempty"`

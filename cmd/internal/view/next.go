@@ -21,7 +21,7 @@ func (p *Printer) next(run *report.Status, git func(repoDir string) []string) {
 	var options []advice
 	for _, wait := range run.Waiting[:min(mostShown, len(run.Waiting))] {
 		p.line()
-		p.line(yellow(wait.Node + " " + waitTitles[wait.Kind]))
+		p.line(yellow(wait.Node + " " + titleOf(wait)))
 		p.block("  ", plain(lastLines(wait.Message, 20)))
 		for _, concern := range wait.Concerns {
 			p.line(plain("    "+concern.Path), faint("  "+concern.Reason))
@@ -69,6 +69,13 @@ var waitTitles = map[machine.WaitKind]string{
 	machine.ForHook:        "is held by a hook",
 }
 
+func titleOf(wait report.Wait) string {
+	if wait.UsageLimit {
+		return "is held by a usage limit"
+	}
+	return waitTitles[wait.Kind]
+}
+
 type adviser struct {
 	run   *report.Status
 	gitIn func(repoDir string) []string
@@ -97,6 +104,9 @@ func (a adviser) resultOf(wait report.Wait) (report.Result, bool) {
 }
 
 func (a adviser) forWait(wait report.Wait) (options []advice) {
+	if wait.UsageLimit {
+		return []advice{a.conductor("resume", "go on, once the limit has reset; nothing is lost meanwhile")}
+	}
 	result, hasBranch := a.resultOf(wait)
 	wait.Node = Word(wait.Node)
 	switch wait.Kind {

@@ -20,6 +20,7 @@ func (h *History) RunPage(state *machine.State, run *report.Status, git func(rep
 		Started: run.InitiatedAt, Updated: run.LastUpdated, Active: run.ActiveSeconds, PausedUntil: run.PausedUntil, Spend: state.Spend, Budget: run.Budget,
 		Lanes: lanesOf(state, run), Bars: slices.Clone(h.bars), Decisions: h.decisions, Requirements: run.Requirements, Criteria: criteriaOf(state),
 	}
+	page.Spend.Unpriced = unpricedCalls(run)
 	adviser := adviser{run, git}
 	for _, wait := range run.Waiting {
 		page.Needs = append(page.Needs, needOf(state.Node(wait.Node), wait, adviser))
@@ -49,7 +50,7 @@ func (h *History) RunPage(state *machine.State, run *report.Status, git func(rep
 func needOf(node *machine.Node, wait report.Wait, adviser adviser) Need {
 	line := node.Line()
 	need := Need{
-		Node: wait.Node, Title: waitTitles[wait.Kind], Message: wait.Message, Concerns: wait.Concerns, Commands: wait.Commands,
+		Node: wait.Node, Title: titleOf(wait), Message: wait.Message, Concerns: wait.Concerns, Commands: wait.Commands,
 		Change: changeOf(line, line.Base, cmp.Or(wait.Rev, line.Tip)), Next: commandsOf(adviser.forWait(wait)),
 		Overrides: node.Gate != nil, SendsBack: wait.Fixable,
 	}

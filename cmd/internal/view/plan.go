@@ -65,9 +65,11 @@ func (p Proposal) header() (rows [][]span) {
 			count(len(intent.Delegation.HumanInLoop), "decision") + " for people", count(len(intent.HardLimits), "hard limit"),
 		}, ", "), when(len(notes) > 0, "with "+strings.NewReplacer("(", "the ", ")", "").Replace(some(notes, 4))))
 	}
-	for _, executor := range p.executors() {
+	executors := p.executors()
+	for _, executor := range executors {
 		add("Agents", when(executor.Name != "default", executor.Name+": ")+executor.Kind, when(executor.Billing != "", "billing: "+executor.Billing))
 	}
+	add("Dollars", when(slices.ContainsFunc(executors, planExecutor.usesLogin), "estimated at per-token prices: a subscription is not charged them, but the budget counts them"), "")
 	for _, hook := range policy.Plan.Hooks {
 		add("Hook", hook.Name+": "+excerpt(hook.Command.String(), 100), "on "+strings.Trim(fmt.Sprint(hook.On), "[]"))
 	}
@@ -90,6 +92,11 @@ func (p Proposal) header() (rows [][]span) {
 		add(indent+"Result", p.result(p.Routes[i]), p.Routes[i].Reason)
 	}
 	return rows
+}
+
+// usesLogin reports an executor that is billed to a person's account, and not by a key.
+func (e planExecutor) usesLogin() bool {
+	return strings.HasPrefix(e.Billing, "your ") || strings.HasPrefix(e.Billing, "the account ")
 }
 
 func (p Proposal) result(route project.Route) string {

@@ -28,7 +28,7 @@ func (p *Printer) Verdict(verdict evidence.Verdict) {
 		{faint("Run"), plain(run.RunID)},
 		{faint("Base"), plain(verdict.BaseCommit + when(verdict.Repo != "", " in "+verdict.Repo))},
 		{faint("Policy"), plain(verdict.PolicyHash)},
-		{faint("Cost"), plain(fmt.Sprintf("%s in %s", dollars(run.CostUSD), count(run.Calls, "call")))},
+		{faint("Cost"), plain(runCost(run))},
 	})
 	var rows [][]span
 	for _, node := range run.Nodes {

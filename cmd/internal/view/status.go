@@ -121,8 +121,7 @@ func facts(run *report.Status) (rows [][]span) {
 	add("Plan", plain(when(len(itemsOf(run)) > 0, filepath.Join(run.Dir, store.PlanPage))))
 	add("Time", plain(seconds(run.ActiveSeconds)))
 	if run.Calls > 0 {
-		unpriced := when(run.UnpricedCalls > 0, fmt.Sprintf(", %d of unknown cost", run.UnpricedCalls))
-		add("Cost", plain(fmt.Sprintf("%s in %s%s (budget: %s)", dollars(run.CostUSD), count(run.Calls, "call"), unpriced, budget(run.Budget))))
+		add("Cost", plain(fmt.Sprintf("%s (budget: %s)", runCost(run), budget(run.Budget))))
 	}
 	if !run.PausedUntil.IsZero() {
 		add("Paused", yellow("by a provider, until "+clock(run.PausedUntil)))
@@ -136,6 +135,33 @@ func facts(run *report.Status) (rows [][]span) {
 		add("Policy", yellow(some(run.PolicyDrift, 4)+" changed since the run began; the pinned policy still holds"))
 	}
 	return rows
+}
+
+// runCost says what the run's calls have cost, and how many that leaves out.
+func runCost(run *report.Status) string {
+	unknown := unpricedCalls(run)
+	underWay := run.UnpricedCalls + run.UnfinishedCalls - unknown
+	return fmt.Sprintf("%s in %s", dollars(run.CostUSD), count(run.Calls, "call")) +
+		when(unknown > 0, fmt.Sprintf(", %d of unknown cost", unknown)) + when(underWay > 0, fmt.Sprintf(", %d under way", underWay))
+}
+
+// unpricedCalls counts those that a crash has cut off too, since they will never report a cost.
+func unpricedCalls(run *report.Status) int {
+	if run.Status == machine.Running {
+		return run.UnpricedCalls
+	}
+	return run.UnpricedCalls + run.UnfinishedCalls
+}
+
+func nodeCost(node report.Node) string {
+	spent := report.Spending{Calls: node.Calls, UnpricedCalls: node.UnpricedCalls, UnfinishedCalls: node.UnfinishedCalls, CostUSD: node.CostUSD}
+	switch {
+	case node.Calls == 0, node.Status == machine.Running && node.Calls == node.UnfinishedCalls:
+		return ""
+	case node.Calls == spent.Unknown():
+		return "cost unknown"
+	}
+	return knownCost(spent, 1)
 }
 
 func lifted(from, because string) string {
@@ -176,7 +202,7 @@ func statusRow(node report.Node) []span {
 		decided = "by " + node.Decision.By + when(node.Decision.Note != "", ": "+excerpt(node.Decision.Note, 200))
 	}
 	return []span{name, plain(outcome), faint(joined(
-		string(node.Mode), node.Agent, votes(node.Panel), when(node.Scripted, "scripted"), took, when(node.Calls > 0, dollars(node.CostUSD)),
+		string(node.Mode), node.Agent, votes(node.Panel), when(node.Scripted, "scripted"), took, nodeCost(node),
 		when(node.FixCycles > 0, count(node.FixCycles, "fix cycle")), when(node.Attempts > 1 && node.Kind == compiler.StepNode, count(node.Attempts, "attempt")), decided,
 	))}
 }
