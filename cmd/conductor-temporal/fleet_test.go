@@ -215,7 +215,7 @@ func newFleet(root string, s *server) (*fleet, error) {
 // but PATH and Go's build cache.
 func (f *fleet) env(home string) []string {
 	return []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "OUT=" + f.root + "/out", "TEMPORAL_ADDRESS=" + f.address(), "CONDUCTOR_TEMPORAL_KEY=" + sharedKey,
+		"PATH=" + os.Getenv("PATH"), "CONDUCTOR_UNCONFINED=1", "HOME=" + home, "OUT=" + f.root + "/out", "TEMPORAL_ADDRESS=" + f.address(), "CONDUCTOR_TEMPORAL_KEY=" + sharedKey,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=Tester", "GIT_AUTHOR_EMAIL=tester@example.com", "GIT_COMMITTER_NAME=Tester", "GIT_COMMITTER_EMAIL=tester@example.com",
 		"GOCACHE=" + buildCache(), "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false",
 	}

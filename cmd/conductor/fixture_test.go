@@ -44,6 +44,7 @@ func scratchEnv(tb testing.TB, dir string) []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir + "/home", "TMPDIR=" + dir + "/tmp", "OUT=" + dir + "/out",
 		"GIT_CONFIG_NOSYSTEM=1", "GOCACHE=" + goCache(), "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false", "GORACE=atexit_sleep_ms=0",
+		"CONDUCTOR_UNCONFINED=1", // the tests use a sandbox where there is one, and need none
 	}
 }
 

@@ -5,12 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/conductor/conductor/compiler"
-	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/machine"
 )
@@ -190,13 +187,4 @@ func claim(ctx context.Context, w *workplace, draft outset, name string, subject
 		return fmt.Errorf("%s was already applied, as run %s; see it with: conductor status --run %[2]s", name, earlier)
 	}
 	return err
-}
-
-func (a *app) warnIfUnconfined(ctx context.Context, p *proposal) {
-	if p.request.onWorkers || !p.needsShaping() && !slices.ContainsFunc(p.Tiers(), func(tier *compiler.Tier) bool { return tier.HasAgents }) && p.Classification != nil {
-		return
-	}
-	if reason := confine.Unavailable(ctx, p.Policy.Plan.Sandbox); reason != "" {
-		a.log.Warnf("Agents will run unconfined: %s\nChanges outside their worktree are detected afterwards, but nothing prevents them.\n", reason)
-	}
 }

@@ -66,8 +66,8 @@ func (a *app) classifyAlone(ctx context.Context, p *proposal, ask bool) error {
 	if err != nil {
 		return err
 	}
-	a.warnIfUnconfined(ctx, p)
 	return a.withDraft(ctx, w, p, func(draft *local.Draft) error {
+		a.warnIfUnconfined(ctx, p)
 		if err := draft.CheckExecutors(ctx, plan.Classifier.Executor); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func (p *patient) agents() []*compiler.Agent {
 	agents := []*compiler.Agent{plan.Shaper, plan.Classifier}
 	for _, tier := range plan.Tiers {
 		for node := range tier.AllNodes() {
-			agents = append(agents, node.Agent)
+			agents = append(agents, node.Agents()...)
 		}
 	}
 	return slices.DeleteFunc(agents, func(agent *compiler.Agent) bool { return agent == nil })
@@ -35,17 +35,25 @@ func executorsOf(agent *compiler.Agent) []*compiler.Executor {
 	return slices.Compact([]*compiler.Executor{agent.Executor, cmp.Or(agent.Executor.Fallback, agent.Executor)})
 }
 
+// executors lists, once each, those that the policy can start.
+func (p *patient) executors() (executors []*compiler.Executor) {
+	for _, agent := range p.agents() {
+		for _, executor := range executorsOf(agent) {
+			if !slices.Contains(executors, executor) {
+				executors = append(executors, executor)
+			}
+		}
+	}
+	return executors
+}
+
 // probeExecutors tries those that the policy uses, then each other agent CLI as it
 // would be with no settings. The latter have no name.
 func probeExecutors(ctx context.Context, p *patient) []view.Diagnosis {
 	kinds, unused := stdlib.Executors(), stdlib.Executors()
-	var executors []*compiler.Executor
-	for _, agent := range p.agents() {
-		for _, executor := range executorsOf(agent) {
-			if delete(unused, executor.Kind); !slices.Contains(executors, executor) {
-				executors = append(executors, executor)
-			}
-		}
+	executors := p.executors()
+	for _, executor := range executors {
+		delete(unused, executor.Kind)
 	}
 	for _, name := range slices.Sorted(maps.Keys(unused)) {
 		settings, isCLI := map[string]cty.Value{}, unused[name].Billing != nil
@@ -86,7 +94,7 @@ func probePrices(_ context.Context, p *patient) (rows []view.Diagnosis) {
 			}
 			row := view.Diagnosis{ID: "model." + model, Status: view.Warned, Detail: fmt.Sprintf(
 				"has no price, so only the cap on calls bounds its cost\nGive `input` and `output`, in dollars for a million tokens, in a block: model %q { … }", model)}
-			if !slices.Contains(rows, row) {
+			if !slices.ContainsFunc(rows, func(known view.Diagnosis) bool { return known.ID == row.ID }) {
 				rows = append(rows, row)
 			}
 		}
@@ -95,6 +103,9 @@ func probePrices(_ context.Context, p *patient) (rows []view.Diagnosis) {
 }
 
 func probeSandbox(ctx context.Context, p *patient) []view.Diagnosis {
+	if err := requireSandbox(ctx, p.policy.Plan.Sandbox, p.executors()); err != nil {
+		return []view.Diagnosis{diagnose("sandbox", "", err)}
+	}
 	if reason := confine.Unavailable(ctx, p.policy.Plan.Sandbox); reason != "" {
 		return []view.Diagnosis{{ID: "sandbox", Status: view.Warned, Detail: "agents will run unconfined\n" + reason}}
 	}

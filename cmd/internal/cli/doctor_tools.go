@@ -42,7 +42,7 @@ func probeTools(ctx context.Context, p *patient) (rows []view.Diagnosis) {
 		if need.Path == "" {
 			row.Status, row.Detail = view.Warned, "is missing, so what it is for will not be checked\nGet it: "+need.Remedy
 		}
-		if stopped != nil {
+		if row.Blocks = stopped; stopped != nil {
 			row.Detail = fmt.Sprintf("is missing, and %s needs it in %s\nGet it: %s", blocker.Node, strings.Join(stopped, ", "), need.Remedy)
 			if blocker.Waiver != "" {
 				row.Detail += "\nOr go without it: " + blocker.Waiver

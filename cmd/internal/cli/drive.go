@@ -145,7 +145,10 @@ func (a *app) steer(ctx context.Context, w *workplace, id string, opts driving, 
 		return err
 	}
 	tier := session.State().Tier.Name
-	switch err := a.withSecrets(session, act); {
+	if err = a.withSecrets(session, act); err == nil {
+		err = requireSandboxToGoOn(ctx, session)
+	}
+	switch {
 	case errors.Is(err, errStop):
 		_, err = a.finish(ctx, session, nil)
 		return err

@@ -66,8 +66,8 @@ func (a *app) completePlan(ctx context.Context, p *proposal, ask bool, out strin
 		return err
 	}
 	if ask {
-		a.warnIfUnconfined(ctx, p)
 		err = a.withDraft(ctx, w, p, func(draft *local.Draft) error {
+			a.warnIfUnconfined(ctx, p)
 			if err := a.consult(ctx, draft, p); err != nil {
 				return err
 			}

@@ -145,6 +145,9 @@ func (p *proposal) order() local.Order {
 // withDraft hands a draft to use, and discards it if that fails. Its logs then stay
 // until a later run clears them away, and the error says what was spent.
 func (a *app) withDraft(ctx context.Context, w *workplace, p *proposal, use func(*local.Draft) error) error {
+	if err := requireSandbox(ctx, p.Policy.Plan.Sandbox, p.localExecutors()); err != nil {
+		return err
+	}
 	draft, err := w.Draft(ctx, p.order())
 	if err != nil {
 		return err

@@ -63,11 +63,11 @@ func (a *app) shapeAlone(ctx context.Context, p *proposal) (shaped contract.Cont
 	if err = errors.Join(shaperErr, err); err != nil {
 		return shaped, err
 	}
-	if err := p.locate(ctx, w); err != nil {
+	if err := errors.Join(p.locate(ctx, w), requireSandbox(ctx, p.Policy.Plan.Sandbox, []*compiler.Executor{shaper.Executor})); err != nil {
 		return shaped, err
 	}
-	a.warnIfUnconfined(ctx, p)
 	err = a.withDraft(ctx, w, p, func(draft *local.Draft) error {
+		a.warnIfUnconfined(ctx, p)
 		if err := draft.CheckExecutors(ctx, shaper.Executor); err != nil {
 			return err
 		}

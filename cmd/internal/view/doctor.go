@@ -1,6 +1,9 @@
 package view
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Health is how one thing that a run may need stands.
 type Health string
@@ -18,6 +21,8 @@ type Diagnosis struct {
 	ID     string `json:"id"`
 	Status Health `json:"status"`
 	Detail string `json:"detail"`
+	// Blocks lists the tiers in which no run can start for want of it.
+	Blocks []string `json:"blocks,omitempty"`
 }
 
 // Checkup is what `doctor --json` prints.
@@ -31,6 +36,7 @@ type Checkup struct {
 func (p *Printer) Checkup(checkup Checkup) {
 	marks := map[Health]span{Sound: green("✓"), Noted: faint("·"), Warned: yellow("!"), Broken: red("✗")}
 	var rows [][]span
+	var blocked []string
 	broken := 0
 	for _, check := range checkup.Checks {
 		mark, id := marks[check.Status], bold(check.ID)
@@ -42,12 +48,20 @@ func (p *Printer) Checkup(checkup Checkup) {
 		if check.Status == Broken {
 			broken++
 		}
+		for _, tier := range check.Blocks {
+			if !slices.Contains(blocked, tier) {
+				blocked = append(blocked, tier)
+			}
+		}
 	}
 	p.table("", rows)
 	p.line()
-	if checkup.Ready {
-		p.line(green("Ready for a run."))
-	} else {
+	switch {
+	case !checkup.Ready:
 		p.line(red("Mend " + count(broken, "thing") + " before a run."))
+	case len(blocked) > 0:
+		p.line(green("Ready for a run, "), yellow("but a task of tier "+strings.Join(blocked, " or ")+" is refused until it has what it needs."))
+	default:
+		p.line(green("Ready for a run."))
 	}
 }
