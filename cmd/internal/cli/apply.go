@@ -25,10 +25,11 @@ type application struct {
 func (a *app) applyCommand() *cobra.Command {
 	var opts application
 	command := &cobra.Command{
-		Use:     "apply TASK | PLANFILE",
-		Short:   "Run a task, or a saved plan, to a reviewed branch or pull request",
-		Example: "  conductor apply 'Fix the off-by-one in the pager'\n  conductor apply --task-file task.md --tier standard --budget 30\n  conductor apply --issue ENG-123 --policy std/concerto\n  conductor apply login.plan",
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.apply(cmd.Context(), &opts, args) },
+		Use:        "apply TASK | PLANFILE",
+		SuggestFor: []string{"run", "start", "new"},
+		Short:      "Run a task, or a saved plan, to a reviewed branch or pull request",
+		Example:    "  conductor apply 'Fix the off-by-one in the pager'\n  conductor apply --task-file task.md --tier standard --budget 30\n  conductor apply --issue ENG-123 --policy std/concerto\n  conductor apply login.plan",
+		RunE:       func(cmd *cobra.Command, args []string) error { return a.apply(cmd.Context(), &opts, args) },
 	}
 	opts.request.register(command.Flags())
 	opts.driving.register(command.Flags())

@@ -63,6 +63,7 @@ func (a *app) doctorCommand() *cobra.Command {
 					checkup.Ready, a.exitCode = false, exitCheckFailed
 				}
 			}
+			checkup.BlockedTiers = blockedTiers(p.policy.Plan, checks)
 			return show(a, checkup, func() { a.out.Checkup(checkup) })
 		},
 	})

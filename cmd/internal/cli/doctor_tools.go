@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/cmd/internal/project"
 	"github.com/conductor/conductor/cmd/internal/view"
+	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
 )
 
@@ -21,6 +23,15 @@ func (a *app) offerTools(ctx context.Context, policy *project.Policy, agreed boo
 		return []view.Diagnosis{diagnose("install", "", err)}
 	}
 	return nil
+}
+
+func blockedTiers(plan *compiler.Plan, checks []view.Diagnosis) (names []string) {
+	for _, tier := range plan.Tiers {
+		if slices.ContainsFunc(checks, func(check view.Diagnosis) bool { return slices.Contains(check.Blocks, tier.Name) }) {
+			names = append(names, tier.Name)
+		}
+	}
+	return names
 }
 
 // probeTools fails a row only if no run could do without.

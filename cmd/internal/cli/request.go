@@ -12,8 +12,10 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/spf13/pflag"
 
+	"github.com/conductor/conductor/cmd/internal/view"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/machine"
 )
@@ -69,6 +71,10 @@ func (r *request) task(args []string, stdin io.Reader) (string, error) {
 		return "", fmt.Errorf("a task is one argument, and there are %d; put it in quotes", len(args))
 	case len(args) == 1 && r.taskFile+r.issue != "", r.taskFile != "" && r.issue != "":
 		return "", errors.New("give the task in one way: as an argument, with --task-file or with --issue")
+	case len(args) == 1 && issueName().MatchString(args[0]):
+		return "", fmt.Errorf("%s names an issue, which agents cannot look up; to take the task from it, pass --issue %[1]s", view.Word(args[0]))
+	case len(args) == 1 && fileName().MatchString(args[0]):
+		return "", fmt.Errorf("%s names a file; to take the task from it, pass --task-file %[1]s", view.Word(args[0]))
 	case len(args) == 1:
 		source = strings.NewReader(args[0])
 	case r.taskFile == "":
@@ -89,6 +95,9 @@ func (r *request) task(args []string, stdin io.Reader) (string, error) {
 	}
 	return taskText(data)
 }
+
+// issueName matches an issue's key, number or URL with no other word, which nobody means as a task.
+var issueName = lazy.Regexp(`^(([\w./-]+)?#\d+|(linear:|jira:)?[A-Z][A-Z0-9]*-\d+|https?://\S+)$`)
 
 func taskText(data []byte) (string, error) {
 	if len(data) > maxTaskSize {

@@ -1,9 +1,6 @@
 package view
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Health is how one thing that a run may need stands.
 type Health string
@@ -30,13 +27,14 @@ type Checkup struct {
 	FormatVersion int         `json:"format_version"`
 	Ready         bool        `json:"ready"`
 	Checks        []Diagnosis `json:"checks"`
+	// BlockedTiers are those that some check blocks, from the lowest.
+	BlockedTiers []string `json:"blocked_tiers,omitempty"`
 }
 
 // Checkup prints a row for each check, and what they come to.
 func (p *Printer) Checkup(checkup Checkup) {
 	marks := map[Health]span{Sound: green("✓"), Noted: faint("·"), Warned: yellow("!"), Broken: red("✗")}
 	var rows [][]span
-	var blocked []string
 	broken := 0
 	for _, check := range checkup.Checks {
 		mark, id := marks[check.Status], bold(check.ID)
@@ -48,19 +46,14 @@ func (p *Printer) Checkup(checkup Checkup) {
 		if check.Status == Broken {
 			broken++
 		}
-		for _, tier := range check.Blocks {
-			if !slices.Contains(blocked, tier) {
-				blocked = append(blocked, tier)
-			}
-		}
 	}
 	p.table("", rows)
 	p.line()
 	switch {
 	case !checkup.Ready:
 		p.line(red("Mend " + count(broken, "thing") + " before a run."))
-	case len(blocked) > 0:
-		p.line(green("Ready for a run, "), yellow("but a task of tier "+strings.Join(blocked, " or ")+" is refused until it has what it needs."))
+	case len(checkup.BlockedTiers) > 0:
+		p.line(green("Ready for a run, "), yellow("but a task of tier "+strings.Join(checkup.BlockedTiers, " or ")+" is refused until it has what it needs."))
 	default:
 		p.line(green("Ready for a run."))
 	}

@@ -125,8 +125,12 @@ func (a adviser) forWait(wait report.Wait) (options []advice) {
 	case machine.ForAnswer:
 		options = []advice{a.conductor("answer "+wait.Node+" --note 'YOUR ANSWER'", "answer, and go on")}
 	case machine.ForBlockedGate, machine.ForVerdict:
+		mend := "after you have mended it, " + when(a.run.Worktree != "", "in the worktree or ") + "on its branch"
+		if wait.Kind == machine.ForVerdict { // the code may be sound
+			mend = "try again, once the cause is mended; after an edit of the policy, add --adopt-policy"
+		}
 		options = []advice{
-			a.conductor("resume", "after you have mended it, "+when(a.run.Worktree != "", "in the worktree or ")+"on its branch"),
+			a.conductor("resume", mend),
 			a.conductor("approve "+wait.Node+" --note 'YOUR REASON'", "or override the gate; this is recorded"),
 		}
 		if result.PullRequest != nil {
