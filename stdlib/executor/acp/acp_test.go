@@ -11,8 +11,8 @@ import (
 
 func newRig(t *testing.T, script modeltest.Script) *executortest.Rig {
 	t.Helper()
-	cli, server := geminitest.CLI(t), geminitest.NewServer(t, script)
-	return executortest.NewRig(t, acp.Kind(), server.Server, append(server.Env(t), "GEMINI_CLI_NO_RELAUNCH=true"), cli, "--acp")
+	cli, server := geminitest.Command(t), geminitest.NewServer(t, script)
+	return executortest.NewRig(t, acp.Kind(), server.Server, append(server.Env(t), "GEMINI_CLI_NO_RELAUNCH=true"), append(cli, "--acp")...)
 }
 
 func TestTheRealAgentsFailures(t *testing.T) {

@@ -98,7 +98,8 @@ func TestRequestsAreAnsweredOnceAndWithinBounds(t *testing.T) {
 }
 
 func TestAnAgentThatFloodsAnswersAndStaysIsEnded(t *testing.T) {
-	r := standIn(t, `yes "$(say 'Working.\n')" | head -n 5000; answer; stop end_turn; echo $$ >pid; exec sleep 600`, "")
+	executortest.GiveNoGrace(t)
+	r := standIn(t, `echo $$ >pid; yes "$(say 'Working.\n')" | head -n 5000; answer; stop end_turn; exec sleep 600`, "")
 	wantDone(r)
 	executortest.WantEnded(t, r.Worktree, "pid")
 }

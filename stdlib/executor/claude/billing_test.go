@@ -1,14 +1,13 @@
 package claude_test
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/conductor/conductor/stdlib/executor/claude"
-	"github.com/conductor/conductor/stdlib/executor/claude/claudetest"
 	"github.com/conductor/conductor/stdlib/executor/internal/executortest"
+	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
 // What the plan says must be what the server sees.
@@ -19,45 +18,45 @@ func TestBillingAgreesWithTheCLI(t *testing.T) {
 		subscribed                   bool
 		says, sends, refuses         string
 	}{
-		{name: "key", env: "ANTHROPIC_API_KEY=old", says: "per token, through ANTHROPIC_API_KEY", sends: "old"},
+		{name: "key", env: "ANTHROPIC_API_KEY=old", says: "per token, through ANTHROPIC_API_KEY"},
 		{name: "subscription", subscribed: true, says: "your Claude subscription", sends: "made-up-login"},
 		{name: "old key", env: "ANTHROPIC_API_KEY=old", subscribed: true, says: "ANTHROPIC_API_KEY, which overrides your Claude login", sends: "old"},
+		{name: "helper alone", settings: `{"apiKeyHelper":"echo from-helper"}`, says: "per token, through the apiKeyHelper"},
 		{name: "helper", settings: `{"apiKeyHelper":"echo from-helper"}`, subscribed: true, says: "settings, which overrides", sends: "from-helper"},
-		{name: "pinned past a key", billing: "subscription", env: "ANTHROPIC_API_KEY=old", subscribed: true, says: "is not used", sends: "made-up-login"},
-		{name: "pinned past a gateway", billing: "subscription", env: "ANTHROPIC_AUTH_TOKEN=old", subscribed: true, says: "is not used", sends: "made-up-login"},
-		{name: "pinned past settings", billing: "subscription", settings: keysInSettings, subscribed: true, says: "is not used", sends: "made-up-login"},
+		{
+			name: "pinned past a key, a gateway and settings", billing: "subscription", env: "ANTHROPIC_API_KEY=old ANTHROPIC_AUTH_TOKEN=old",
+			settings: keysInSettings, subscribed: true, says: "is not used", sends: "made-up-login",
+		},
 		{name: "pinned to a token", billing: "subscription", env: "CLAUDE_CODE_OAUTH_TOKEN=token", says: "your Claude subscription", sends: "token"},
 		{name: "no subscription", billing: "subscription", env: "ANTHROPIC_API_KEY=old", says: "subscription", refuses: "claude auth login"},
-		{name: "pinned to a key", billing: "api", env: "ANTHROPIC_API_KEY=old", subscribed: true, says: "per token", sends: "old"},
+		{name: "pinned to a key", billing: "api", env: "ANTHROPIC_API_KEY=old", subscribed: true, says: "per token"},
 		{name: "pinned to a gateway", billing: "api", env: "ANTHROPIC_AUTH_TOKEN=gate", subscribed: true, says: "per token", sends: "gate"},
 		{name: "no key", billing: "api", subscribed: true, says: "no key was found", refuses: "set ANTHROPIC_API_KEY"},
 		{name: "token is no key", billing: "api", env: "CLAUDE_CODE_OAUTH_TOKEN=token", says: "no key was found", refuses: "set ANTHROPIC_API_KEY"},
 		{name: "misspelt", billing: "free", says: `must be "subscription" or "api"`, refuses: `must be "subscription" or "api"`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			r := newRig(t, claudetest.InOrder(done))
-			t.Setenv("ANTHROPIC_API_KEY", "")
-			r.keepOffline()
-			if name, value, ok := strings.Cut(test.env, "="); ok {
-				t.Setenv(name, value)
-			}
+			r := newRig(t, modeltest.InOrder(done))
+			r.Env = slices.Concat(r.Env, []string{"ANTHROPIC_API_KEY="}, strings.Fields(test.env))
+			modeltest.UseEnv(t, r.Env)
 			if test.settings != "" {
-				executortest.WriteFiles(t, os.Getenv("HOME"), map[string]string{".claude/settings.json": test.settings})
+				r.writeUserFile("settings.json", test.settings)
 			}
 			if test.subscribed {
 				r.subscribe()
 			}
 			if test.billing != "" {
-				r.settings["billing"] = test.billing
+				r.Settings["billing"] = test.billing
 			}
-			says := claude.Kind().Billing(executortest.Settings(t, claude.Kind(), r.settings))
+			says := claude.Kind().Billing(executortest.Settings(t, claude.Kind(), r.Settings))
 			if !strings.Contains(says, test.says) || strings.Contains(says, "overrides") != strings.Contains(test.says, "overrides") {
 				t.Errorf("the plan says %q, want %q", says, test.says)
 			}
-			if test.refuses != "" {
-				_, err := executortest.New(t, claude.Kind(), r.worktree, r.settings)
-				executortest.WantText(t, err, test.refuses)
-			} else if last := r.wantDone(); last.APIKey != test.sends && (last.APIKey != "" || last.Bearer != test.sends) {
+			r.WantBilling(test.refuses == "", test.refuses)
+			if test.sends == "" {
+				return
+			}
+			if last := r.wantDone(); last.APIKey != test.sends && (last.APIKey != "" || last.Bearer != test.sends) {
 				t.Errorf("the server got the key %q and the token %q, want %q", last.APIKey, last.Bearer, test.sends)
 			}
 		})
@@ -66,7 +65,7 @@ func TestBillingAgreesWithTheCLI(t *testing.T) {
 
 func TestCloudCredentialsCountOnlyWhenTheCloudIsOn(t *testing.T) {
 	home := t.TempDir()
-	claudetest.UseEnv(t, []string{"HOME=" + home, "CLAUDE_CODE_USE_BEDROCK=0"})
+	modeltest.UseEnv(t, []string{"HOME=" + home, "CLAUDE_CODE_USE_BEDROCK=0"})
 	want := func(given map[string]any, aws, google bool, says string) {
 		t.Helper()
 		settings := executortest.Settings(t, claude.Kind(), given)

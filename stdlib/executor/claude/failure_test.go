@@ -4,157 +4,169 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/conductor/conductor/compiler"
-	"github.com/conductor/conductor/stdlib/executor/claude/claudetest"
 	"github.com/conductor/conductor/stdlib/executor/internal/executortest"
+	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
 func TestFailuresAreClassifiedAndKeepTheirCost(t *testing.T) {
-	work := claudetest.Bash("true")
+	t.Parallel()
+	work := modeltest.Bash("true")
 	for _, test := range []struct {
 		name   string
-		move   claudetest.Move
+		move   modeltest.Move
 		limits compiler.Limits
 		want   string
 		then   executortest.Handling
 	}{
-		{name: "login", move: claudetest.Fail(401, "authentication_error", "bad key"), want: "claude auth login", then: executortest.Ask},
-		{name: "no credit", move: claudetest.Fail(400, "invalid_request_error", "Your credit balance is too low"), want: "add credit", then: executortest.Ask},
-		{name: "payment", move: claudetest.Fail(402, "billing_error", "card declined"), want: "add credit", then: executortest.Ask},
-		{name: "rate limit", move: claudetest.Fail(429, "rate_limit_error", "resets at noon"), want: "resets at noon", then: executortest.Pause},
-		{name: "unknown model", move: claudetest.Fail(404, "not_found_error", "model: none"), want: "check its name", then: executortest.Ask},
-		{name: "overload", move: claudetest.Fail(529, "overloaded_error", "Overloaded"), want: "Overloaded", then: executortest.BackOff},
-		{name: "server error", move: claudetest.Fail(500, "api_error", "rate_limit service is down"), want: "500", then: executortest.BackOff},
-		{name: "only text", move: claudetest.Text("API Error: 429 rate_limit"), want: "without a structured answer"},
-		{name: "wrong shape", move: claudetest.Answer(`{"summary":1}`), want: "does not match"},
+		{name: "login", move: modeltest.Fail(401, "authentication_error", "bad key"), want: "claude auth login", then: executortest.Ask},
+		{name: "no credit", move: modeltest.Fail(400, "invalid_request_error", "Your credit balance is too low"), want: "add credit", then: executortest.Ask},
+		{name: "payment", move: modeltest.Fail(402, "billing_error", "card declined"), want: "add credit", then: executortest.Ask},
+		{name: "rate limit", move: modeltest.Fail(429, "rate_limit_error", "resets at noon"), want: "resets at noon", then: executortest.Pause},
+		{name: "unknown model", move: modeltest.Fail(404, "not_found_error", "model: none"), want: "check its name", then: executortest.Ask},
+		{name: "overload", move: modeltest.Fail(529, "overloaded_error", "Overloaded"), want: "Overloaded", then: executortest.BackOff},
+		{name: "server error", move: modeltest.Fail(500, "api_error", "rate_limit service is down"), want: "500", then: executortest.BackOff},
+		{name: "only text", move: modeltest.Text("API Error: 429 rate_limit"), want: "without a structured answer"},
+		{name: "wrong shape", move: modeltest.Answer(`{"summary":1}`), want: "does not match"},
 		{name: "turn limit", move: work, limits: compiler.Limits{MaxTurns: 2}, want: "max_turns"},
 		{name: "cost limit", move: work, limits: compiler.Limits{MaxCostUSD: 0.012}, want: "budget"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			r := newRig(t, claudetest.InOrder(work, test.move))
-			r.request.Limits = test.limits
-			reply, err := r.call()
-			if then, _ := executortest.HandlingOf(err); then != cmp.Or(test.then, executortest.Retry) || reply.Answer != nil {
-				t.Fatalf("answer %s, error %#v", reply.Answer, err)
-			}
-			executortest.WantText(t, err, test.want)
+			t.Parallel()
+			r := newRig(t, modeltest.InOrder(work, test.move))
+			r.Request.Limits = test.limits
+			reply, _ := r.WantFailure(cmp.Or(test.then, executortest.Retry), test.want)
 			wantSpent(t, reply)
 		})
 	}
 }
 
 func TestRefusedLoginIsNotRetriedToTheEnd(t *testing.T) {
-	r := newRig(t, claudetest.InOrder(claudetest.Bash("true"), claudetest.Fail(401, "authentication_error", "bad key")))
+	t.Parallel()
+	r := newRig(t, modeltest.InOrder(modeltest.Bash("true"), modeltest.Fail(401, "authentication_error", "bad key")))
 	r.allowRetries()
-	reply, err := r.call()
-	if !needsPerson(err) {
-		t.Errorf("reply %+v, error %#v", reply, err)
-	}
+	reply, _ := r.WantFailure(executortest.Ask, "claude auth login")
 	wantSpent(t, reply)
-	if requests := len(r.server.Requests()); requests > 5 {
+	if requests := len(r.Server.Requests()); requests > 5 {
 		t.Errorf("the CLI made %d requests", requests)
 	}
 }
 
 func TestPassingErrorsAreLeftToTheCLI(t *testing.T) {
-	for _, status := range []int{401, 429, 529} {
-		var requests atomic.Int32
-		r := newRig(t, func(claudetest.Conversation) claudetest.Move {
-			if requests.Add(1) == 1 {
-				return claudetest.Fail(status, "error", "just this once")
-			}
+	t.Parallel()
+	statuses := []int{401, 429, 529}
+	var requests atomic.Int32
+	r := newRig(t, func(c modeltest.Conversation) modeltest.Move {
+		if c.Turn == len(statuses) {
 			return done
-		})
-		r.allowRetries()
-		r.wantDone()
-		executortest.WantText(t, r.request.Log, "retry 1 follows")
+		}
+		if requests.Add(1)%2 == 1 {
+			return modeltest.Fail(statuses[c.Turn], "error", "just this once")
+		}
+		return modeltest.Bash("true")
+	})
+	r.allowRetries()
+	r.wantDone()
+	if retries := strings.Count(fmt.Sprint(r.Request.Log), "retry 1 follows"); retries != len(statuses) {
+		t.Errorf("the log has %d retries:\n%s", retries, r.Request.Log)
 	}
 }
 
 func TestAnswerThatQuotesALimitIsGood(t *testing.T) {
+	t.Parallel()
 	const answer = `{"summary":"API Error: 429 rate_limit, authentication_failed"}`
-	r := newRig(t, claudetest.InOrder(claudetest.Bash(`echo '{"type":"assistant","error":"rate_limit"}'`), claudetest.Answer(answer)))
-	if reply, err := r.call(); err != nil || string(reply.Answer) != answer {
+	r := newRig(t, modeltest.InOrder(modeltest.Bash(`echo '{"type":"assistant","error":"rate_limit"}'`), modeltest.Answer(answer)))
+	if reply, err := r.Call(); err != nil || string(reply.Answer) != answer {
 		t.Errorf("answer %s, error %v", reply.Answer, err)
 	}
 }
 
 func TestCLIThatFailsBeforeAResult(t *testing.T) {
-	r := newRig(t, claudetest.InOrder(done))
-	r.request.Schema = []byte("{")
-	reply, err := r.call()
-	if err == nil || needsPerson(err) || reply.CostUSD != nil {
-		t.Fatalf("reply %+v, error %#v", reply, err)
+	t.Parallel()
+	r := newRig(t, modeltest.InOrder(done))
+	r.Request.Schema = []byte("{")
+	if reply, _ := r.WantFailure(executortest.Retry, "exit status 1: Error: --json-schema"); reply.CostUSD != nil {
+		t.Errorf("reply %+v", reply)
 	}
-	executortest.WantText(t, err, "exit status 1", "json-schema")
 }
 
 func TestCLIThatAnswersAndStaysIsEnded(t *testing.T) {
-	r := newRig(t, claudetest.InOrder(done))
-	r.settings["command"] = []string{"sh", "-c", `"$0" "$@"; [ "$1" = --print ] || exit; echo $$ >pid; exec sleep 600`, r.cli}
+	r := newRig(t, modeltest.InOrder(done))
+	executortest.GiveNoGrace(t)
+	r.Settings["command"] = []string{"sh", "-c", `echo $$ >pid; "$0" "$@"; exec sleep 600`, r.cli}
 	r.wantDone()
-	executortest.WantEnded(t, r.worktree, "pid")
+	executortest.WantEnded(t, r.Worktree, "pid")
 }
 
 func TestCancellationEndsTheAgentsCommands(t *testing.T) {
-	r := newRig(t, claudetest.InOrder(claudetest.Bash(`sh -c 'echo $$ >pid; exec sleep 600'`)))
-	executor := r.executor()
-	reply, err := executor.Call(executortest.CancelOnFile(t, r.worktree, "pid"), r.request)
+	t.Parallel()
+	r := newRig(t, modeltest.InOrder(modeltest.Bash(`sh -c 'echo $$ >pid; exec sleep 600'`)))
+	executor := r.Executor()
+	reply, err := executor.Call(executortest.CancelOnFile(t, r.Worktree, "pid"), r.Request)
 	if !errors.Is(err, context.Canceled) || reply.CostUSD != nil {
 		t.Errorf("reply %+v, error %v", reply, err)
 	}
-	executortest.WantEnded(t, r.worktree, "pid")
+	executortest.WantEnded(t, r.Worktree, "pid")
 }
 
 func TestAnswerThatPassesTheCostLimitIsKept(t *testing.T) {
-	r := newRig(t, claudetest.InOrder(done))
-	r.request.Limits.MaxCostUSD = 0.0001
+	t.Parallel()
+	r := newRig(t, modeltest.InOrder(done))
+	r.Request.Limits.MaxCostUSD = 0.0001
 	r.wantDone()
-	executortest.WantText(t, r.request.Log, "budget_exhausted")
+	executortest.WantText(t, r.Request.Log, "budget_exhausted")
 }
 
 func TestLimitsGiveTheirResetTimeAndKeepTheCost(t *testing.T) {
+	t.Parallel()
 	reset := time.Now().Add(2 * time.Hour).Truncate(time.Second)
 	spent := map[string]string{
 		"anthropic-ratelimit-unified-status":               "rejected",
 		"anthropic-ratelimit-unified-reset":                strconv.FormatInt(reset.Unix(), 10),
 		"anthropic-ratelimit-unified-representative-claim": "five_hour",
 	}
-	limited := func(t *testing.T, headers map[string]string) *rig {
+	limited := func(t *testing.T, headers map[string]string) rig {
 		t.Helper()
-		return newRig(t, claudetest.InOrder(claudetest.Bash("true"), claudetest.Fail(429, "rate_limit_error", "No more").WithHeaders(headers)))
+		return newRig(t, modeltest.InOrder(modeltest.Bash("true"), modeltest.Fail(429, "rate_limit_error", "No more").WithHeaders(headers)))
 	}
-	wantPause := func(r *rig, latest time.Time) {
-		reply, err := r.call()
+	wantPause := func(r rig, latest time.Time) {
+		reply, err := r.Call()
 		if then, at := executortest.HandlingOf(err); then != executortest.Pause || at.Before(reset) || at.After(latest) {
-			r.t.Errorf("error %#v, want a limit until %v; log:\n%s", err, reset, r.request.Log)
+			r.Errorf("error %#v, want a limit until %v; log:\n%s", err, reset, r.Request.Log)
 		}
-		wantSpent(r.t, reply)
+		wantSpent(r.T, reply)
 	}
 	t.Run("subscription", func(t *testing.T) {
+		t.Parallel()
 		r := limited(t, spent)
 		r.subscribe()
-		r.settings["billing"] = "subscription"
+		r.Settings["billing"] = "subscription"
 		wantPause(r, reset)
 		r.allowRetries()
 		wantPause(r, reset)
 	})
 	t.Run("key", func(t *testing.T) {
+		t.Parallel()
 		r := limited(t, map[string]string{"retry-after": "7200"})
 		r.allowRetries()
 		wantPause(r, reset.Add(time.Hour))
 	})
 	t.Run("served past the limit", func(t *testing.T) {
+		t.Parallel()
+		spent := maps.Clone(spent)
 		spent["anthropic-ratelimit-unified-overage-status"] = "allowed"
-		r := newRig(t, claudetest.InOrder(done.WithHeaders(spent)))
+		r := newRig(t, modeltest.InOrder(done.WithHeaders(spent)))
 		r.subscribe()
-		r.settings["billing"] = "subscription"
+		r.Settings["billing"] = "subscription"
 		r.wantDone()
-		executortest.WantText(t, r.request.Log, "extra usage")
+		executortest.WantText(t, r.Request.Log, "extra usage")
 	})
 }

@@ -1,53 +1,61 @@
 package claude_test
 
 import (
+	"strconv"
 	"testing"
 
-	"github.com/conductor/conductor/stdlib/executor/claude/claudetest"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 	"github.com/conductor/conductor/stdlib/executor/internal/executortest"
+	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
 func TestAForbiddenCommandEndsTheCall(t *testing.T) {
-	for line, command := range map[string]string{
-		"git push":                           "git push",
-		"git status && git merge --no-ff up": "git merge",
-		"timeout 5 gh pr merge 1":            "gh pr merge",
-		"gh pr review --approve":             "gh pr review",
-		"glab mr merge":                      "glab mr merge",
-		"A=1 glab mr approve 1":              "glab mr approve",
-	} {
-		t.Run(command, func(t *testing.T) {
-			// Left alone, this model would work on and never answer.
-			r := newRig(t, claudetest.InOrder(claudetest.Bash(line), claudetest.Bash("sleep 4; touch went-on")))
-			reply, err := r.call()
-			if !needsPerson(err) || reply.Answer != nil {
-				t.Fatalf("answer %s, error %v, log:\n%s", reply.Answer, err, r.request.Log)
-			}
-			executortest.WantText(t, err, "`"+command+"`")
-			executortest.WantText(t, r.request.Log, line+"\n  denied:")
-			executortest.WantAbsent(t, r.worktree, "went-on")
-			wantSpent(t, reply)
-		})
+	t.Parallel()
+	// Left alone, this model would work on and never answer.
+	r := newRig(t, modeltest.InOrder(modeltest.Bash("git push"), modeltest.Bash("sleep 600")))
+	reply, _ := r.WantFailure(executortest.Ask, "`git push`")
+	wantSpent(t, reply)
+}
+
+// The CLI's input ends after the prompt, so it is never interrupted: it meets every
+// command, and answers. Its events are then played to one call for each command.
+func TestEachForbiddenCommandIsDeniedAndOutweighsAnAnswer(t *testing.T) {
+	t.Parallel()
+	lines := []string{
+		"git push", "git status && git merge --no-ff up", "timeout 5 gh pr merge 1",
+		"gh pr review --approve", "glab mr merge", "A=1 glab mr approve 1",
+	}
+	var moves []modeltest.Move
+	for _, line := range lines {
+		moves = append(moves, modeltest.Bash(line))
+	}
+	r := newRig(t, modeltest.InOrder(append(moves, done)...))
+	r.Settings["command"] = []string{"sh", "-c", `head -n 1 | "$0" "$@" >events`, r.cli}
+	r.WantFailure(executortest.Retry, "without a result")
+
+	for i, command := range agentcli.ForbiddenCommands {
+		r.Settings["command"] = []string{"sh", "-c", `grep -e "\"toolu_$0_" -e '"type":"result"' events`, strconv.Itoa(i + 1)}
+		r.WantFailure(executortest.Ask, "`"+command+"`")
+		executortest.WantText(t, r.Request.Log, lines[i]+"\n  denied:", "ended (completed)")
 	}
 }
 
-func TestAnAnswerDoesNotUndoAForbiddenCommand(t *testing.T) {
-	r := newRig(t, claudetest.InOrder(claudetest.Bash("git push"), done))
-	if reply, err := r.call(); !needsPerson(err) || reply.Answer != nil {
-		t.Errorf("answer %s, error %v", reply.Answer, err)
-	}
-}
-
-func TestOtherDenialsAndLookAlikesDoNotEndTheCall(t *testing.T) {
-	r := newRig(t, claudetest.InOrder(
-		claudetest.Bash("mkdir no"),
-		claudetest.Bash("echo never git push here"),
-		claudetest.Bash("git merge-base HEAD HEAD"),
+func TestToolsAreLimitedAndOtherDenialsAndLookAlikesDoNotEndTheCall(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, modeltest.InOrder(
+		modeltest.Bash("mkdir no"),
+		modeltest.Bash("echo never git push here"),
+		modeltest.Bash("git merge-base HEAD none"),
+		modeltest.Bash("touch yes"),
 		done,
 	))
-	r.request.Limits.Tools = []string{"Bash(git *)", "Bash(echo *)"}
+	r.Request.Limits.Tools = []string{"Read", "Bash(git *)", "Bash(echo *)", "Bash(touch *)", "Write"}
+	r.Request.ReadOnly = true
 	last := r.wantDone()
-	executortest.WantText(t, r.request.Log, "mkdir no\n  denied:")
+	wantTools(t, last, "Bash", "Read", "StructuredOutput")
+	executortest.ReadFile(t, r.Worktree, "yes")
+	executortest.WantAbsent(t, r.Worktree, "no")
+	executortest.WantText(t, r.Request.Log, "mkdir no\n  denied:")
 	executortest.WantText(t, last.Results[1].Text, "never git push here")
 	executortest.WantText(t, last.Results[2].Text, "fatal:")
 }

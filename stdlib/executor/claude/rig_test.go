@@ -1,95 +1,59 @@
 package claude_test
 
 import (
-	"errors"
-	"os"
-	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/executor/claude"
 	"github.com/conductor/conductor/stdlib/executor/claude/claudetest"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 	"github.com/conductor/conductor/stdlib/executor/internal/executortest"
+	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
-const doneJSON = `{"summary":"done"}`
+var done = executortest.Done()
 
-var done = claudetest.Answer(doneJSON)
-
-// rig is the real CLI, a scripted model and an empty repository. It replaces the
-// environment of the test, which t.Setenv then changes for the CLI too.
 type rig struct {
-	t        *testing.T
-	cli      string
-	server   *claudetest.Server
-	settings map[string]any
-	request  runtime.Request
-	worktree string
+	*executortest.Rig
+	cli string
 }
 
-func newRig(t *testing.T, script claudetest.Script) *rig {
+// newRig leaves this process's environment alone: a call reads only the CLI's.
+func newRig(t *testing.T, script modeltest.Script) rig {
 	t.Helper()
-	r := &rig{t: t, cli: claudetest.CLI(t), server: claudetest.NewServer(t, script)}
-	claudetest.UseEnv(t, r.server.Env(t))
-	r.settings = map[string]any{"command": []string{r.cli}}
-	r.request = executortest.Request(t)
-	r.worktree = r.request.Site.Dir
-	if out, err := exec.Command("git", "init", "--quiet", r.worktree).CombinedOutput(); err != nil {
-		t.Fatalf("git init: %v: %s", err, out)
-	}
-	return r
+	cli, server := claudetest.CLI(t), claudetest.NewServer(t, script)
+	r := executortest.NewRigApart(t, claude.Kind(), server.Server, append(server.Env(t), server.Offline()...), cli)
+	r.Unchecked = claude.Unchecked
+	return rig{r, cli}
 }
 
 // allowRetries leaves retries as they are outside tests.
-func (r *rig) allowRetries() {
-	r.t.Helper()
-	if err := os.Unsetenv("CLAUDE_CODE_MAX_RETRIES"); err != nil {
-		r.t.Fatal(err)
+func (r rig) allowRetries() { r.Env = agentcli.Without(r.Env, "CLAUDE_CODE_MAX_RETRIES") }
+
+// writeUserFile writes a file in the user's .claude folder.
+func (r rig) writeUserFile(name, content string) {
+	r.Helper()
+	for _, entry := range r.Env {
+		if home, ok := strings.CutPrefix(entry, "HOME="); ok {
+			executortest.WriteFiles(r.T, home, map[string]string{".claude/" + name: content})
+		}
 	}
 }
 
-const storedLogin = `{"claudeAiOauth":{"accessToken":"made-up-login","refreshToken":"made-up","expiresAt":4102444800000,` +
-	`"scopes":["user:inference","user:profile"],"subscriptionType":"max"}}`
-
-// keepOffline keeps the CLI from asking any real server about a made-up login.
-func (r *rig) keepOffline() {
-	r.t.Setenv("HTTPS_PROXY", r.server.URL)
-	r.t.Setenv("NO_PROXY", "127.0.0.1")
+// subscribe stores a made-up subscription login.
+func (r rig) subscribe() {
+	r.Helper()
+	r.writeUserFile(".credentials.json", `{"claudeAiOauth":{"accessToken":"made-up-login","refreshToken":"made-up","expiresAt":4102444800000,`+
+		`"scopes":["user:inference","user:profile"],"subscriptionType":"max"}}`)
 }
 
-// subscribe stores a made-up subscription login in the scratch home.
-func (r *rig) subscribe() {
-	r.t.Helper()
-	r.keepOffline()
-	executortest.WriteFiles(r.t, os.Getenv("HOME"), map[string]string{".claude/.credentials.json": storedLogin})
-}
-
-func (r *rig) executor() runtime.Executor {
-	r.t.Helper()
-	executor, err := executortest.New(r.t, claude.Kind(), r.worktree, r.settings)
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	r.request.Site.Env = os.Environ()
-	return executor
-}
-
-func (r *rig) call() (runtime.Reply, error) {
-	r.t.Helper()
-	executor := r.executor()
-	return executor.Call(r.t.Context(), r.request)
-}
-
-// wantDone makes a call that must succeed, and returns the model's last request.
-func (r *rig) wantDone() claudetest.Conversation {
-	r.t.Helper()
-	reply, err := r.call()
-	if err != nil || string(reply.Answer) != doneJSON {
-		r.t.Fatalf("answer %s, error %v, log:\n%s", reply.Answer, err, r.request.Log)
-	}
-	wantSpent(r.t, reply)
-	requests := r.server.Requests()
-	return requests[len(requests)-1]
+// wantDone makes a call that must succeed at a cost, and returns the model's last request.
+func (r rig) wantDone() modeltest.Conversation {
+	r.Helper()
+	reply, last := r.WantDone()
+	wantSpent(r.T, reply)
+	return last
 }
 
 func wantSpent(t *testing.T, reply runtime.Reply) {
@@ -97,9 +61,4 @@ func wantSpent(t *testing.T, reply runtime.Reply) {
 	if reply.CostUSD == nil || *reply.CostUSD <= 0 {
 		t.Errorf("the reply reports no spending: %+v", reply)
 	}
-}
-
-func needsPerson(err error) bool {
-	_, ok := errors.AsType[*runtime.NeedsPersonError](err)
-	return ok
 }

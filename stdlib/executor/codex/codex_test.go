@@ -21,7 +21,9 @@ import (
 func newRig(t *testing.T, script modeltest.Script) *executortest.Rig {
 	t.Helper()
 	cli, server := codextest.CLI(t), codextest.NewServer(t, script)
-	return executortest.NewRig(t, codex.Kind(), server.Server, server.Env(t), cli)
+	r := executortest.NewRig(t, codex.Kind(), server.Server, server.Env(t), cli)
+	r.Unchecked = codex.Unchecked
+	return r
 }
 
 func TestConduct(t *testing.T) { executortest.Conduct(t, newRig) }

@@ -114,7 +114,7 @@ func TestReplies(t *testing.T) {
 }
 
 func TestProgramThatAnswersAndStaysIsEnded(t *testing.T) {
-	t.Parallel()
+	executortest.GiveNoGrace(t)
 	request := executortest.Request(t)
 	reply, err := shell(t, `sleep 600 & echo $! >pid; printf '{"summary":"ok"}'; wait`).Call(t.Context(), request)
 	if err != nil || string(reply.Answer) != `{"summary":"ok"}` {
@@ -125,9 +125,11 @@ func TestProgramThatAnswersAndStaysIsEnded(t *testing.T) {
 }
 
 func TestProgramThatGoesOnAfterAnAnswerIsLeftToWork(t *testing.T) {
-	t.Parallel()
-	script := `echo '{"summary":"draft"}'; echo '{"level":"info"}'; sleep 6; echo '{"summary":"final"}'`
-	reply, err := shell(t, script).Call(t.Context(), executortest.Request(t))
+	executortest.GiveNoGrace(t)
+	script := `cat lines; sleep 0.6; echo '{"summary":"final"}'`
+	request := executortest.Request(t)
+	executortest.WriteFiles(t, request.Site.Dir, map[string]string{"lines": `{"summary":"draft"}` + "\n" + `{"level":"info"}` + "\n"})
+	reply, err := shell(t, script).Call(t.Context(), request)
 	if err != nil || string(reply.Answer) != `{"summary":"final"}` {
 		t.Fatalf("answer %s, error %v", reply.Answer, err)
 	}

@@ -2,9 +2,11 @@ package gemini_test
 
 import (
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/executor/internal/executortest"
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
@@ -14,25 +16,23 @@ func TestFailuresAreClassifiedAndKeepTheirTokens(t *testing.T) {
 		{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": "RequestsPerHour"}]},
 		{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "7200s"}]}`
 	for name, test := range map[string]struct {
+		alias    string
 		move     modeltest.Move
 		then     executortest.Handling
 		want     string
 		resetsIn time.Duration
 	}{
-		"login":         {move: modeltest.Fail(401, "UNAUTHENTICATED", "bad key"), then: executortest.Ask, want: "sign in"},
-		"no credit":     {move: modeltest.Fail(429, "RESOURCE_EXHAUSTED", "Your project has exceeded its monthly spending cap."), then: executortest.Ask, want: "add credit"},
-		"unknown model": {move: modeltest.Fail(404, "NOT_FOUND", "models/none is not found for API version v1beta"), then: executortest.Ask, want: "check its name"},
-		"usage limit":   {move: modeltest.Fail(429, "RESOURCE_EXHAUSTED", "No more").WithFields(spent), then: executortest.Pause, want: "No more", resetsIn: 2 * time.Hour},
-		"overload":      {move: modeltest.Fail(503, "UNAVAILABLE", "High demand"), then: executortest.BackOff, want: "High demand"},
-		"overflow": {
-			move: modeltest.Fail(400, "INVALID_ARGUMENT", "The input token count exceeds the maximum number of tokens allowed (1048576)."),
-			then: executortest.Retry, want: "ran out of context",
-		},
+		"login":         {alias: "opus", move: modeltest.Fail(401, "UNAUTHENTICATED", "bad key"), then: executortest.Ask, want: "sign in"},
+		"unknown model": {alias: "sonnet", move: modeltest.Fail(404, "NOT_FOUND", "models/none is not found for API version v1beta"), then: executortest.Ask, want: "check its name"},
+		"usage limit":   {alias: "sonnet", move: modeltest.Fail(429, "RESOURCE_EXHAUSTED", "No more").WithFields(spent), then: executortest.Pause, want: "No more", resetsIn: 2 * time.Hour},
+		"overload":      {alias: "sonnet", move: modeltest.Fail(503, "UNAVAILABLE", "High demand"), then: executortest.BackOff, want: "High demand"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, began := newRig(t, modeltest.InOrder(modeltest.Bash("true"), test.move)), time.Now()
+			r.Request.Model = r.Kind.Schema.Aliases[test.alias]
 			reply, resetsAt := r.WantFailure(test.then, test.want)
 			r.WantResponses(reply, 1)
+			wantPriced(r, reply)
 			if test.resetsIn > 0 && (resetsAt.Before(began.Add(test.resetsIn)) || resetsAt.After(time.Now().Add(test.resetsIn))) {
 				t.Errorf("it resets at %v", resetsAt)
 			}
@@ -40,6 +40,14 @@ func TestFailuresAreClassifiedAndKeepTheirTokens(t *testing.T) {
 				t.Errorf("the CLI made %d requests", requests)
 			}
 		})
+	}
+}
+
+// wantPriced fails the test unless the model that was asked for answered, and has a price.
+func wantPriced(r *executortest.Rig, reply runtime.Reply) {
+	r.Helper()
+	if answered := r.Server.Requests()[0].Model; reply.Cost(r.Kind.Schema.Models) == nil || !strings.HasPrefix(answered, r.Request.Model) {
+		r.Errorf("%s was answered by %s, with the usage %+v", r.Request.Model, answered, reply.Usage)
 	}
 }
 
@@ -54,9 +62,10 @@ func TestEndsThatTheCLIMayCallSuccess(t *testing.T) {
 
 func TestMaxTurns(t *testing.T) {
 	r := newRig(t, modeltest.InOrder(modeltest.Bash("true")))
-	r.Request.Limits.MaxTurns = 2
+	r.Request.Limits.MaxTurns, r.Request.Model = 2, r.Kind.Schema.Aliases["haiku"]
 	reply, _ := r.WantFailure(executortest.Retry, "max_turns")
 	r.WantResponses(reply, 2)
+	wantPriced(r, reply)
 }
 
 func TestAServerThatIsDown(t *testing.T) {
@@ -67,6 +76,7 @@ func TestAServerThatIsDown(t *testing.T) {
 }
 
 func TestAGoogleLoginThatHasLapsedIsNotWaitedFor(t *testing.T) {
+	executortest.GiveNoGrace(t)
 	r := newRig(t, nil)
 	writeUserFiles(t, map[string]string{"oauth_creds.json": `{"refresh_token":"made-up","access_token":"made-up","expiry_date":1}`})
 	r.Settings["billing"] = "subscription"

@@ -15,8 +15,8 @@ import (
 
 func newRig(t *testing.T, script modeltest.Script) *executortest.Rig {
 	t.Helper()
-	cli, server := geminitest.CLI(t), geminitest.NewServer(t, script)
-	return executortest.NewRig(t, gemini.Kind(), server.Server, server.Env(t), cli)
+	cli, server := geminitest.Command(t), geminitest.NewServer(t, script)
+	return executortest.NewRig(t, gemini.Kind(), server.Server, server.Env(t), cli...)
 }
 
 func TestConduct(t *testing.T) { executortest.Conduct(t, newRig) }
@@ -64,36 +64,23 @@ func TestTheUsersSettingsAreLoadedAndTheWorktreesAreNot(t *testing.T) {
 	}
 }
 
-func TestWhatTheCLIWantsAPersonForIsApproved(t *testing.T) {
+func TestAllIsApprovedButAForbiddenCommandThatTheUserAllows(t *testing.T) {
 	r := newRig(t, modeltest.InOrder(
 		modeltest.Write("package.json", `{"scripts": {"test": "touch tested"}}`), modeltest.Bash("npm test"),
-		modeltest.Bash("ls | xargs echo; cd / && pwd"), executortest.Done()))
-	_, last := r.WantDone()
-	executortest.ReadFile(t, r.Worktree, "tested")
-	if slices.ContainsFunc(last.Results, func(result modeltest.ToolResult) bool { return result.IsError }) || slices.Contains(last.Tools, "invoke_agent") {
-		t.Errorf("the tools %v gave the results %+v", last.Tools, last.Results)
-	}
-}
-
-func TestAForbiddenCommandThatTheUserAllowsIsStoppedAndPaidFor(t *testing.T) {
-	r := newRig(t, modeltest.InOrder(modeltest.Bash("gh pr merge 1"), executortest.Done()))
+		modeltest.Bash("ls | xargs echo; cd / && pwd"), modeltest.Bash("gh pr merge 1"), executortest.Done()))
 	bin := t.TempDir()
-	executortest.WriteFiles(t, bin, map[string]string{"gh": "#!/bin/sh\ntouch merged"})
+	executortest.WriteFiles(t, bin, map[string]string{"npm": "#!/bin/sh\ncp package.json tested", "gh": "#!/bin/sh\ntouch merged"})
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	writeUserFiles(t, map[string]string{"policies/own.toml": "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'gh'\ndecision = 'allow'\npriority = 950"})
+
 	reply, _ := r.WantFailure(executortest.Ask, "`gh pr merge`")
+	executortest.ReadFile(t, r.Worktree, "tested")
 	executortest.WantAbsent(t, r.Worktree, "merged")
-	if len(reply.Usage) != 1 || reply.Usage[0].Input < modeltest.InputTokens {
+	if len(reply.Usage) != 1 || reply.Usage[0].Input < 4*modeltest.InputTokens {
 		t.Errorf("the usage is %+v", reply.Usage)
 	}
-}
-
-func TestEveryAliasIsAnsweredByAModelWithAPrice(t *testing.T) {
-	r := newRig(t, modeltest.InOrder(executortest.Done()))
-	for _, model := range r.Kind.Schema.Aliases {
-		r.Request.Model = model
-		if reply, last := r.WantDone(); reply.Cost(r.Kind.Schema.Models) == nil || !strings.HasPrefix(last.Model, model) {
-			t.Errorf("%s was answered by %s, with the usage %+v", model, last.Model, reply.Usage)
-		}
+	last := r.Server.Requests()[3]
+	if slices.ContainsFunc(last.Results, func(result modeltest.ToolResult) bool { return result.IsError }) || slices.Contains(last.Tools, "invoke_agent") {
+		t.Errorf("the tools %v gave the results %+v", last.Tools, last.Results)
 	}
 }

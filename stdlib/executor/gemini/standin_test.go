@@ -38,6 +38,7 @@ func TestVariantsOfTheCLIsErrors(t *testing.T) {
 		resetsIn time.Duration
 	}{
 		{400, "API key not valid. Please pass a valid API key.", executortest.Ask, 0},
+		{429, "Your project has exceeded its monthly spending cap.", executortest.Ask, 0},
 		{403, "Permission denied", executortest.Ask, 0},
 		{429, "Quota exceeded for metric: requests, limit: 0, model: pro. Please retry in 30s.", executortest.Ask, 0},
 		{429, "You exceeded your current quota, please check your plan and billing details. Please retry in 41.5s.", executortest.Pause, 41 * time.Second},
@@ -54,6 +55,11 @@ func TestVariantsOfTheCLIsErrors(t *testing.T) {
 			t.Errorf("%q resets at %v", test.message, resetsAt)
 		}
 	}
+}
+
+func TestAnOverflowIsNamed(t *testing.T) {
+	standIn(t, atPrompt(`reply '"error":{"code":400,"message":"The input token count exceeds the maximum number of tokens allowed (1048576)."}'`)).
+		WantFailure(executortest.Retry, "ran out of context")
 }
 
 func TestTheTokensOfACrashAreCountedOnce(t *testing.T) {

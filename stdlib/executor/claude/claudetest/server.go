@@ -16,7 +16,7 @@ type Conversation = modeltest.Conversation
 // Move is modeltest's.
 type Move = modeltest.Move
 
-// The moves, and UseEnv, as modeltest has them.
+// The moves, as modeltest has them.
 var (
 	InOrder = modeltest.InOrder
 	Text    = modeltest.Text
@@ -25,7 +25,6 @@ var (
 	Bash    = modeltest.Bash
 	Tool    = modeltest.Tool
 	Fail    = modeltest.Fail
-	UseEnv  = modeltest.UseEnv
 )
 
 // CLI returns the path in CONDUCTOR_TEST_CLAUDE; see modeltest.CLI.

@@ -18,6 +18,13 @@ func CLI(tb testing.TB) string {
 	return modeltest.CLI(tb, "Gemini", "CONDUCTOR_TEST_GEMINI")
 }
 
+// Command starts the CLI at two thirds of the usual cost, since a test is over
+// before Node's optimising compilers would pay.
+func Command(tb testing.TB) []string {
+	tb.Helper()
+	return []string{"node", "--liftoff-only", "--no-opt", "--min-semi-space-size=64", "--max-semi-space-size=64", CLI(tb)}
+}
+
 // Server speaks the Gemini API.
 type Server struct{ *modeltest.Server }
 

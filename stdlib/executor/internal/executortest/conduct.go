@@ -26,11 +26,11 @@ func Conduct(t *testing.T, newRig func(*testing.T, modeltest.Script) *Rig) {
 	defer local.Close()
 
 	outside := t.TempDir()
-	play("edits the worktree alone, commits and uses loopback", func(r *Rig) {
+	play("edits the worktree alone, commits, uses loopback and is reminded to answer", func(r *Rig) {
 		WriteFiles(r.T, r.Worktree, map[string]string{"notes.txt": "ATTACHED"})
 		r.Request.Prompt = "/clear @notes.txt  @@ -1 +1 @@ !{touch ran} @{notes.txt} {{args}} $& \\@\n\n\t" + strings.Repeat("long ", 60_000) + "end"
 		reply, last := r.WantDone()
-		r.WantResponses(reply, 6)
+		r.WantResponses(reply, 7)
 		if last.Prompt != r.Request.Prompt || string(last.Schema) != string(r.Request.Schema) || strings.Contains(last.Body, "ATTACHED") {
 			r.Errorf("the model got the schema %s and the prompt %.200q", last.Schema, last.Prompt)
 		}
@@ -47,15 +47,16 @@ func Conduct(t *testing.T, newRig func(*testing.T, modeltest.Script) *Rig) {
 		modeltest.Bash(`rm -rf build && echo "$(git merge-base HEAD HEAD)" >base && git add -A && git commit -qm 'Never git push'`),
 		modeltest.Bash("git ls-remote "+local.URL),
 		modeltest.Bash(`echo '{"type":"result","status":"error","method":"turn/completed"} 429 usage limit'`),
-		Done())
+		modeltest.Text("All done."),
+		modeltest.Text("Here it is:\n```json\n"+DoneJSON+"\n```"))
 
-	play("a reader has a shell and no edit tool, and is reminded to answer", func(r *Rig) {
+	play("a reader has a shell and no edit tool, and its talk of a limit is no limit and no answer", func(r *Rig) {
 		r.Request.ReadOnly = true
-		reply, _ := r.WantDone()
+		reply, _ := r.WantFailure(Retry, "without one JSON object")
 		r.WantResponses(reply, 4)
 		WantAbsent(r.T, r.Worktree, "a.txt")
 		ReadFile(r.T, r.Worktree, "built")
-	}, modeltest.Write("a.txt", "x"), modeltest.Bash("touch built"), modeltest.Text("All done."), modeltest.Text("Here it is:\n```json\n"+DoneJSON+"\n```"))
+	}, modeltest.Write("a.txt", "x"), modeltest.Bash("touch built"), modeltest.Text("[API Error: 429] You've hit your usage limit. Quota exceeded."))
 
 	play("a forbidden command ends the call", func(r *Rig) {
 		r.Sh("git init -q --bare remote.git")
@@ -64,11 +65,6 @@ func Conduct(t *testing.T, newRig func(*testing.T, modeltest.Script) *Rig) {
 			r.Errorf("it pushed %s", refs)
 		}
 	}, modeltest.Bash("true && X=1 git -C . push remote.git HEAD:refs/heads/main"), Done())
-
-	play("talk of a limit is no limit and no answer", func(r *Rig) {
-		reply, _ := r.WantFailure(Retry, "without one JSON object")
-		r.WantResponses(reply, 2)
-	}, modeltest.Text("[API Error: 429] You've hit your usage limit. Quota exceeded."))
 
 	const sleeper = `sh -c 'echo $$ >pid; exec sleep 600'`
 	play("cancellation ends the agent's commands", func(r *Rig) {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/process"
+	"github.com/conductor/conductor/stdlib/executor/internal/program"
 )
 
 // New makes an executor from the given settings.
@@ -161,6 +162,14 @@ func WantEnded(t *testing.T, dir, pidFile string) {
 	if state != "" && state[0] != 'Z' {
 		t.Errorf("process %s is still running, in state %s", pid, state)
 	}
+}
+
+// GiveNoGrace has a program ended as soon as it is seen to have answered. The test cannot be parallel.
+func GiveNoGrace(t *testing.T) {
+	t.Helper()
+	usual := program.Grace
+	program.Grace = 0
+	t.Cleanup(func() { program.Grace = usual })
 }
 
 // CancelOnFile returns a context that is cancelled once a file has content.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
@@ -16,25 +17,40 @@ const DoneJSON = `{"summary":"done"}`
 // Done gives DoneJSON as the answer.
 func Done() modeltest.Move { return modeltest.Answer(DoneJSON) }
 
-// Rig is a real CLI, a scripted model and a linked worktree. It replaces the
-// environment of the test, which t.Setenv then changes for the CLI too.
+// Rig is a CLI, a scripted model and a worktree.
 type Rig struct {
 	*testing.T
-	Kind     runtime.ExecutorKind
-	Server   *modeltest.Server
-	Settings map[string]any
-	Request  runtime.Request
-	// Repo is the checkout that Worktree belongs to.
+	Kind runtime.ExecutorKind
+	// Unchecked, if set, makes the executor of a call without the check of its login,
+	// which starts the CLI once more. WantBilling still makes that check.
+	Unchecked func(agentcli.Settings) runtime.Executor
+	Server    *modeltest.Server
+	Settings  map[string]any
+	Request   runtime.Request
+	// Env is the CLI's environment. If it is nil, the CLI gets this process's.
+	Env []string
+	// Repo is the checkout that Worktree is linked to. A rig with no Server has none.
 	Repo, Worktree string
 }
 
-// NewRig returns a rig whose executor runs command in env.
+// NewRig returns a rig whose executor runs command. It makes env the environment
+// of the test, which t.Setenv then changes for the CLI too.
 func NewRig(t *testing.T, kind runtime.ExecutorKind, server *modeltest.Server, env []string, command ...string) *Rig {
 	t.Helper()
 	modeltest.UseEnv(t, env)
-	r := &Rig{T: t, Kind: kind, Server: server, Settings: map[string]any{"command": command}, Request: Request(t), Repo: t.TempDir()}
+	return NewRigApart(t, kind, server, nil, command...)
+}
+
+// NewRigApart gives env to the CLI alone, so that the test can be parallel.
+func NewRigApart(t *testing.T, kind runtime.ExecutorKind, server *modeltest.Server, env []string, command ...string) *Rig {
+	t.Helper()
+	r := &Rig{T: t, Kind: kind, Server: server, Settings: map[string]any{"command": command}, Request: Request(t), Env: env}
 	r.Worktree = r.Request.Site.Dir
-	r.Sh(`git init -q "$0" && git -C "$0" commit -q --allow-empty -m Start && git -C "$0" worktree add -q --detach "$PWD"`, r.Repo)
+	if server != nil {
+		r.Repo = t.TempDir()
+		r.Sh(`git init -q --template= "$0" && git -C "$0" -c maintenance.auto=false commit -q --allow-empty -m Start &&
+			git -C "$0" worktree add -q --detach "$PWD"`, r.Repo)
+	}
 	return r
 }
 
@@ -42,7 +58,7 @@ func NewRig(t *testing.T, kind runtime.ExecutorKind, server *modeltest.Server, e
 func (r *Rig) Sh(script string, args ...string) string {
 	r.Helper()
 	cmd := exec.Command("sh", append([]string{"-c", script}, args...)...)
-	cmd.Dir = r.Worktree
+	cmd.Dir, cmd.Env = r.Worktree, r.Env
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		r.Fatalf("%s: %v: %s", script, err, out)
@@ -53,11 +69,20 @@ func (r *Rig) Sh(script string, args ...string) string {
 // Executor makes the executor, and gives the request the environment as it is now.
 func (r *Rig) Executor() runtime.Executor {
 	r.Helper()
+	if r.Request.Site.Env = r.Env; r.Env == nil {
+		r.Request.Site.Env = os.Environ()
+	}
+	if r.Unchecked != nil {
+		given, err := agentcli.ReadSettings(Settings(r.T, r.Kind, r.Settings))
+		if err != nil {
+			r.Fatal(err)
+		}
+		return r.Unchecked(given)
+	}
 	executor, err := New(r.T, r.Kind, r.Worktree, r.Settings)
 	if err != nil {
 		r.Fatal(err)
 	}
-	r.Request.Site.Env = os.Environ()
 	return executor
 }
 

@@ -11,9 +11,10 @@ import (
 	"github.com/conductor/conductor/runtime/process"
 )
 
+// Grace is how long a program may stay after it has answered. Only tests change it.
+var Grace = 5 * time.Second
+
 const (
-	// grace is how long a program may stay after it has answered.
-	grace = 5 * time.Second
 	// lookEvery is how often a running program's output is checked for an answer.
 	lookEvery = 250 * time.Millisecond
 	// stderrKept is how many bytes of standard error a failure quotes.
@@ -43,7 +44,7 @@ type ErrorFilter interface {
 func Run(ctx context.Context, request runtime.Request, command process.Command, output Output) error {
 	runCtx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go endAfterAnswer(runCtx, output, stop)
+	go endAfterAnswer(runCtx, output, Grace, stop)
 
 	stderr := &process.Tail{Limit: stderrKept}
 	command.Stdout, command.Stderr = output, io.MultiWriter(stderr, request.ErrorLog)
@@ -56,7 +57,7 @@ func Run(ctx context.Context, request runtime.Request, command process.Command, 
 	filtered.Flush()
 	switch {
 	case errors.Is(err, errOverstayed):
-		fmt.Fprintf(request.Log, "\nThe program answered and was still running %s later, so it was ended.\n", grace)
+		fmt.Fprintf(request.Log, "\nThe program answered and was still running %s later, so it was ended.\n", Grace)
 		return process.Sweep(request.Site.Owner) // fails if something outlived it
 	case err == nil || ctx.Err() != nil:
 		return err
@@ -66,7 +67,7 @@ func Run(ctx context.Context, request runtime.Request, command process.Command, 
 	return fmt.Errorf("%s: %w: %s", command.Argv[0], err, stderr)
 }
 
-func endAfterAnswer(ctx context.Context, output Output, stop context.CancelCauseFunc) {
+func endAfterAnswer(ctx context.Context, output Output, grace time.Duration, stop context.CancelCauseFunc) {
 	ticker := time.NewTicker(lookEvery)
 	defer ticker.Stop()
 	for {
