@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -128,6 +129,9 @@ func (r Remote) isLocal() bool { return strings.HasPrefix(r.URL, "file://") }
 
 // relativeTo names the file that the file called from means by target.
 func relativeTo(from, target string) (string, error) {
+	if slashed := filepath.ToSlash(target); slashed != target {
+		return "", fmt.Errorf("only Windows takes a backslash for a separator, and a policy means the same everywhere. Write %q", slashed)
+	}
 	if remote, ok := RemoteOf(from); ok {
 		if !path.IsAbs(target) {
 			target = path.Join(path.Dir(remote.Path), target)
@@ -135,7 +139,7 @@ func relativeTo(from, target string) (string, error) {
 		remote, err := remote.within(target)
 		return remote.Name(), err
 	}
-	if path.IsAbs(target) {
+	if filepath.IsAbs(target) {
 		return target, nil
 	}
 	name := path.Join(path.Dir(from), target)

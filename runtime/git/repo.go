@@ -62,7 +62,7 @@ func Find(ctx context.Context, dir string) (*Repo, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	repo.Dir, repo.CommonDir, _ = strings.Cut(out, "\n")
+	repo.Dir, repo.CommonDir, _ = strings.Cut(filepath.FromSlash(out), "\n")
 	return repo, nil
 }
 

@@ -110,10 +110,10 @@ func (a *app) rootCommand() *cobra.Command {
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.openStreams()
-			if a.chdir == "" {
-				return nil
+			if err := checkSystem(cmd); err != nil || a.chdir == "" {
+				return err
 			}
 			a.temporal.startDir, _ = os.Getwd() // without it, only an absolute --chdir can be handed over
 			return os.Chdir(a.chdir)

@@ -64,7 +64,7 @@ func (a *app) needTemporal() error {
 	}
 	if a.temporal.dial != nil {
 		if caller := os.Getenv(callerVariable); caller != "" && caller != version() {
-			return fmt.Errorf("conductor is version %s, and %s is %s; install both with: make install", caller, sibling, version())
+			return fmt.Errorf("conductor is version %s, and %s is %s; install both from the same archive or commit", caller, sibling, version())
 		}
 		return os.Unsetenv(callerVariable)
 	}
@@ -74,7 +74,7 @@ func (a *app) needTemporal() error {
 		path, err = exec.LookPath(sibling)
 	}
 	if err != nil {
-		return fmt.Errorf("this needs %s, which is neither beside conductor nor on PATH; install both with: make install", sibling)
+		return fmt.Errorf("this needs %s, which is neither beside conductor nor on PATH; install both from the same archive or commit", sibling)
 	}
 	if a.temporal.startDir != "" {
 		err = os.Chdir(a.temporal.startDir)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -30,9 +29,7 @@ type driving struct {
 
 func (d *driving) register(flags *pflag.FlagSet) {
 	d.registerParallelism(flags)
-	if runtime.GOOS != "windows" { // which cannot hand a lock to another process
-		flags.BoolVar(&d.detach, "detach", false, "go on in the background, and print the run's id")
-	}
+	flags.BoolVar(&d.detach, "detach", false, "go on in the background, and print the run's id")
 }
 
 func (d *driving) registerParallelism(flags *pflag.FlagSet) {

@@ -9,8 +9,14 @@ import (
 	"github.com/conductor/conductor/runtime/report"
 )
 
-// version is the module's version, which the Go tool records in the binary.
+// release is set by the linker in a release archive, to what git calls its commit.
+var release string
+
+// version is the release's or else the module's, which the Go tool records in the binary.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

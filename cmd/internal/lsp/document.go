@@ -93,12 +93,20 @@ func pathOf(uri string) string {
 	if err != nil || parsed.Scheme != "file" {
 		return uri
 	}
+	// Only Windows has volumes: a network share, or a drive, whose letter editors spell in either case.
+	if share := "//" + parsed.Host + parsed.Path; parsed.Host != "" && parsed.Host != "localhost" && filepath.VolumeName(share) != "" {
+		return filepath.Clean(share)
+	}
 	if drive := strings.TrimPrefix(parsed.Path, "/"); filepath.VolumeName(drive) != "" {
-		return filepath.Clean(drive)
+		return filepath.Clean(strings.ToUpper(drive[:1]) + drive[1:])
 	}
 	return filepath.Clean(parsed.Path)
 }
 
 func uriOf(path string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+	host, slashed := "", filepath.ToSlash(path)
+	if share, ok := strings.CutPrefix(slashed, "//"); ok {
+		host, slashed, _ = strings.Cut(share, "/")
+	}
+	return (&url.URL{Scheme: "file", Host: host, Path: "/" + strings.TrimPrefix(slashed, "/")}).String()
 }

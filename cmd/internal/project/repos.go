@@ -58,7 +58,7 @@ func sameFolder(a, b string) bool {
 func below(top, dir string) string {
 	resolved, _ := filepath.EvalSymlinks(dir) // Rel fails on what this gives for an error
 	if inside, err := filepath.Rel(top, resolved); err == nil {
-		return inside
+		return filepath.ToSlash(inside)
 	}
 	return "FOLDER"
 }
