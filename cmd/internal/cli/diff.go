@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -65,6 +66,13 @@ func (a *app) compareWith(ctx context.Context, ref string) (view.Diff, error) {
 	if err != nil {
 		return view.Diff{}, err
 	}
+	// git may name the top by another drive or letter case. No file would then seem to be
+	// in the checkout, and the policy would be compared with itself.
+	up, err := repo.Output(ctx, git.Call{Args: []string{"rev-parse", "--show-cdup"}, Dir: dir})
+	if err != nil {
+		return view.Diff{}, err
+	}
+	repo.Dir = filepath.Join(dir, up)
 	changes, err := changesEverywhere(repo.Snapshot(ctx, rev.Commit), dir, now)
 	if err != nil {
 		return view.Diff{}, fmt.Errorf("at %s: %w", ref, err)
