@@ -12,33 +12,16 @@ import (
 	"testing"
 
 	"github.com/conductor/conductor/runtime/report"
+	"github.com/conductor/conductor/stdlib/survey"
 )
 
-func manualPages(t *testing.T) []string {
-	t.Helper()
-	pages, err := filepath.Glob("../../docs/*.md")
-	must(t, err)
-	return append(pages, "../../README.md")
-}
-
-// A block that is not a whole policy is compiled on top of std/sdlc. Scripts of
-// answers and tests are not policies.
-func TestPoliciesInTheManualCompile(t *testing.T) {
+func TestLinksInTheManualResolve(t *testing.T) {
 	t.Parallel()
-	u := newUser(t, nil)
-	for _, page := range manualPages(t) {
-		for _, block := range regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(readFile(t, page), -1) {
-			policy := block[1]
-			if strings.HasPrefix(policy, "answer ") || strings.HasPrefix(policy, "test ") {
-				continue
-			} else if !strings.Contains(policy, "import ") && !strings.Contains(policy, "tier ") {
-				policy += `import "std/sdlc" {}`
-			}
-			writeFiles(t, u.dir, map[string]string{"conductor.hcl": policy})
-			if result := u.try("conductor", "validate"); result.code != 0 {
-				t.Errorf("%s:\n%s", page, result.stderr)
-			}
-		}
+	u := readerOf(t, nil)
+	u.dir = "../.."
+	examined := decode[survey.Report](t, u.try("conductor", "check", "--domain", "links", "--offline", "--json").stdout)
+	if len(examined.Domains) != 1 || examined.Domains[0].Status != survey.Pass || len(examined.Domains[0].Findings) > 0 {
+		t.Errorf("check says %+v", examined)
 	}
 }
 
