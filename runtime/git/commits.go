@@ -85,7 +85,7 @@ func (r *Repo) CombineDespite(ctx context.Context, revs []machine.Rev, message s
 // Changed lists the paths that differ between two trees or commits. A renamed
 // file counts under both names.
 func (r *Repo) Changed(ctx context.Context, from, to string) ([]string, error) {
-	out, err := r.Run(ctx, "diff-tree", "-r", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", from, to)
+	out, err := r.Output(ctx, r.DiffTree("--name-only", "--no-renames", "-z", from, to))
 	return Fields(out), err
 }
 

@@ -21,7 +21,9 @@ func (r *Repo) ChangedSince(ctx context.Context, trees []string, now string) (ma
 }
 
 func (r *Repo) comparePairs(ctx context.Context, pairs io.Reader) (string, error) {
-	return r.Output(ctx, Call{Args: []string{"diff-tree", "--stdin", "-r", "--name-only", "--no-renames", "-z"}, Stdin: pairs})
+	call := r.DiffTree("--stdin", "--name-only", "--no-renames", "-z")
+	call.Stdin = pairs
+	return r.Output(ctx, call)
 }
 
 func changedSince(trees []string, now string, compare func(pairs io.Reader) (string, error)) (map[string][]string, error) {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -39,8 +38,9 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
 func (r *Repo) Refs(ctx context.Context, prefixes ...string) (map[string]string, error) {
 	out, err := r.Run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, prefixes...)...)
 	refs := map[string]string{}
-	for pair := range slices.Chunk(strings.Fields(out), 2) {
-		refs[pair[0]] = pair[len(pair)-1]
+	for line := range strings.Lines(out) { // a name may hold any space that is not ASCII
+		name, commit, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		refs[name] = commit
 	}
 	return refs, err
 }

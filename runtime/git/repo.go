@@ -26,11 +26,13 @@ var ErrNoRepository = errors.New("not inside a git repository")
 const deadline = 15 * time.Minute
 
 // settings make checkpoints durable, and keep them from running hooks, asking
-// for a passphrase or leaving a process behind.
+// for a passphrase or leaving a process behind. The last line undoes settings of the
+// user's that would hide an edit, or a part of a change, from the engine.
 var settings = []string{
 	"-c", "core.fsync=objects,reference", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
 	"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.quotePath=false", "-c", "core.safecrlf=false",
 	"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false",
+	"-c", "core.ignoreStat=false", "-c", "log.diffMerges=separate", "-c", "log.showRoot=true", "-c", "diff.suppressBlankEmpty=false",
 }
 
 // Repo is a repository, reached through one of the user's checkouts.
@@ -91,6 +93,15 @@ type Call struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+}
+
+// DiffTree is a call that compares trees or commits. Git would first read the checkout's
+// whole index, which takes longer than most comparisons, so it is shown none.
+func (r *Repo) DiffTree(args ...string) Call {
+	return Call{
+		Args: append([]string{"diff-tree", "-r", "--ignore-submodules=none"}, args...),
+		Env:  []string{"GIT_INDEX_FILE=" + filepath.Join(r.CommonDir, "no-index")},
+	}
 }
 
 // Exec runs git to its end even if ctx is cancelled, because saving work is what

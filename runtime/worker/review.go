@@ -28,7 +28,7 @@ func (w *Worker) review(ctx context.Context, job machine.Job, change workspace.C
 	} else if len(w.Plan.Sensitive) == 0 {
 		return nil
 	}
-	report, err := w.reviewPatch(ctx, rules, []string{"diff-tree", "-r", "-p"}, change.From.Tree, change.Tree)
+	report, err := w.reviewPatch(ctx, rules, w.Repo.DiffTree("-p"), change.From.Tree, change.Tree)
 	if err == nil && change.Head != change.From { // its own commits are kept, with all that they ever held
 		var leaks []string
 		leaks, err = w.leaksIn(ctx, change.From, change.Head)
@@ -50,7 +50,7 @@ func (w *Worker) review(ctx context.Context, job machine.Job, change workspace.C
 // leaksIn lists where the commits after from, up to to, add a known secret.
 func (w *Worker) leaksIn(ctx context.Context, from, to machine.Rev) ([]string, error) {
 	span := from.Commit + ".." + to.Commit
-	history, patchErr := w.reviewPatch(ctx, guard.Rules{Secrets: w.Secrets}, []string{"log", "-p", "-m", "--format="}, span)
+	history, patchErr := w.reviewPatch(ctx, guard.Rules{Secrets: w.Secrets}, git.Call{Args: []string{"log", "-p", "-m", "--no-show-signature", "--format="}}, span)
 	messages, err := w.Repo.Run(ctx, "log", "--no-show-signature", "--format=%B", span)
 	for line := range strings.Lines(messages) {
 		if kind, found := w.Secrets.Find(line); found && kind == secret.Known {
@@ -60,12 +60,11 @@ func (w *Worker) leaksIn(ctx context.Context, from, to machine.Rev) ([]string, e
 	return history.Leaks, errors.Join(patchErr, err)
 }
 
-func (w *Worker) reviewPatch(ctx context.Context, rules guard.Rules, command []string, revisions ...string) (guard.Report, error) {
+func (w *Worker) reviewPatch(ctx context.Context, rules guard.Rules, call git.Call, revisions ...string) (guard.Report, error) {
 	patch, writer := io.Pipe()
 	defer patch.Close() //nolint:errcheck // closing a pipe cannot fail
-	go func() {
-		writer.CloseWithError(w.Repo.Exec(ctx, git.Call{Args: slices.Concat(command, guard.DiffOptions, revisions), Stdout: writer}))
-	}()
+	call.Args, call.Stdout = slices.Concat(call.Args, guard.DiffOptions, revisions), writer
+	go func() { writer.CloseWithError(w.Repo.Exec(ctx, call)) }()
 	return guard.Review(patch, rules)
 }
 

@@ -17,6 +17,9 @@ var ignoreEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\
 func (t *Tree) writeExcludes(ctx context.Context, patterns []string) error {
 	home, _ := os.UserHomeDir()
 	configured, _ := t.pool.Repo.Run(ctx, "config", "--type=path", "core.excludesFile")
+	if configured != "" && !filepath.IsAbs(configured) {
+		configured = filepath.Join(t.pool.Repo.Dir, configured) // git reads it from the top of the checkout
+	}
 	usual := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
 	own, _ := os.ReadFile(cmp.Or(configured, usual)) // most people have none
 
