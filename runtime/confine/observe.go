@@ -6,14 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Snapshot is the state of what an agent must not change.
-type Snapshot struct{ states map[subject]string }
+type Snapshot struct {
+	states map[subject]string
+	// checkouts has the user's checkout, and then its submodules.
+	checkouts []checkoutFiles
+}
 
 // subject is one thing that is watched. Its kind begins the reason for a change.
 type subject struct{ path, kind string }
@@ -33,17 +40,26 @@ type Change struct {
 func Observe(ctx context.Context, commonDir, checkout string, ownRefPrefixes []string) (Snapshot, error) {
 	s := ObserveSettings()
 	git := inRepository(commonDir)
-	err := s.addRefs(ctx, git, ownRefPrefixes)
+	var checkouts []checkoutFiles
+	var listing errgroup.Group
 	if checkout != "" {
 		git = gitCall{dir: checkout}
-		err = errors.Join(err, s.addHead(ctx, git), s.addFiles(ctx, git))
+		listing.Go(func() (err error) {
+			checkouts, err = listCheckout(ctx, checkout)
+			return err
+		})
+	}
+	branch, err := s.addRefs(ctx, git, ownRefPrefixes)
+	if checkout != "" {
+		err = errors.Join(err, s.addHead(ctx, git, branch))
 	}
 	err = errors.Join(err, s.addConfig(ctx, git),
 		s.addFolder(filepath.Join(commonDir, "hooks"), "a git hook"),
-		s.addFolder(filepath.Join(commonDir, "info"), "a file in git's info folder"))
+		s.addFolder(filepath.Join(commonDir, "info"), "a file in git's info folder"), listing.Wait())
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("observe %s: %w", cmp.Or(checkout, commonDir), err)
 	}
+	s.checkouts = checkouts
 	return s, nil
 }
 
@@ -63,6 +79,9 @@ func ObserveSettings() Snapshot {
 
 // Changes lists what differs in a later snapshot, sorted by path.
 func (s Snapshot) Changes(after Snapshot) (changes []Change) {
+	if !slices.EqualFunc(s.checkouts, after.checkouts, checkoutFiles.equal) {
+		s, after = s.fileByFile(), after.fileByFile()
+	}
 	for it, was := range s.states {
 		if now, kept := after.states[it]; !kept {
 			changes = append(changes, Change{it.path, it.kind + " was removed"})
@@ -81,11 +100,24 @@ func (s Snapshot) Changes(after Snapshot) (changes []Change) {
 	return changes
 }
 
-func (s Snapshot) addRefs(ctx context.Context, git gitCall, ownPrefixes []string) error {
-	output, err := git.output(ctx, "for-each-ref", "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)")
+// fileByFile gives each file a state of its own, which is worth its cost once one has changed.
+func (s Snapshot) fileByFile() Snapshot {
+	states := maps.Clone(s.states)
+	for _, checkout := range s.checkouts {
+		checkout.addTo(states)
+	}
+	return Snapshot{states: states}
+}
+
+// addRefs returns the branch that is checked out, if there is one and it has a commit.
+func (s Snapshot) addRefs(ctx context.Context, git gitCall, ownPrefixes []string) (branch string, err error) {
+	output, err := git.output(ctx, "for-each-ref", "--format=%(HEAD)%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)")
 	ignored := append([]string{"refs/prefetch/"}, ownPrefixes...) // git maintenance writes there on a timer
 	for line := range strings.Lines(output) {
-		name, target, _ := strings.Cut(line, " ")
+		name, target, _ := strings.Cut(line[1:], " ")
+		if line[0] == '*' {
+			branch = strings.TrimPrefix(name, "refs/heads/") + "\n"
+		}
 		switch {
 		case slices.ContainsFunc(ignored, func(prefix string) bool { return strings.HasPrefix(name, prefix) }):
 		case strings.HasPrefix(name, "refs/remotes/"):
@@ -94,37 +126,17 @@ func (s Snapshot) addRefs(ctx context.Context, git gitCall, ownPrefixes []string
 			s.states[subject{name, "a ref"}] = target
 		}
 	}
-	return err
+	return branch, err
 }
 
-func (s Snapshot) addHead(ctx context.Context, git gitCall) error {
-	head, err := git.output(ctx, "branch", "--show-current")
+func (s Snapshot) addHead(ctx context.Context, git gitCall, head string) (err error) {
+	if head == "" {
+		head, err = git.output(ctx, "branch", "--show-current")
+	}
 	if err == nil && head == "" {
 		head, err = git.output(ctx, "rev-parse", "HEAD")
 	}
 	s.states[subject{git.dir, "the checkout's HEAD"}] = head
-	return err
-}
-
-func (s Snapshot) addFiles(ctx context.Context, git gitCall) error {
-	output, err := git.output(ctx, "ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard")
-	for _, record := range records(output) {
-		name, untracked := strings.CutPrefix(record, "? ")
-		var entry string
-		if !untracked {
-			entry, name, _ = strings.Cut(record, "\t")
-		}
-		path := filepath.Join(git.dir, name)
-		if !untracked {
-			s.states[subject{path, "an entry of the checkout's index"}] += entry // a conflict has several
-		}
-		if state, found := stamp(path); found {
-			s.states[subject{path, "a file in the checkout"}] = state
-		}
-		if isSubmodule := strings.Contains(entry, " 160000 "); isSubmodule && exists(filepath.Join(path, ".git")) {
-			err = errors.Join(err, s.addFiles(ctx, gitCall{dir: path}))
-		}
-	}
 	return err
 }
 

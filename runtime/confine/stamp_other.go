@@ -3,19 +3,20 @@
 package confine
 
 import (
-	"fmt"
 	"os"
+	"path/filepath"
 )
 
-// stamp returns a value that differs once a file has been written. It does not
-// follow what is in a folder.
-func stamp(path string) (state string, found bool) {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return "", false
+func stampAll(dir string, names []string) ([]stamp, error) {
+	stamps := make([]stamp, len(names))
+	for i, name := range names {
+		switch info, err := os.Lstat(filepath.Join(dir, name)); {
+		case err != nil:
+		case info.IsDir():
+			stamps[i].mode = uint64(os.ModeDir)
+		default:
+			stamps[i] = stamp{mode: uint64(info.Mode()), size: info.Size(), changed: info.ModTime().UnixNano()}
+		}
 	}
-	if info.IsDir() {
-		return isFolder, true
-	}
-	return fmt.Sprint(info.Mode(), info.Size(), info.ModTime().UnixNano()), true
+	return stamps, nil
 }

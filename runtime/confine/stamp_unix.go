@@ -3,20 +3,27 @@
 package confine
 
 import (
-	"fmt"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
 
-// stamp returns a value that differs once a file has been written, even if its
-// modification time was put back. It does not follow what is in a folder.
-func stamp(path string) (state string, found bool) {
-	var info unix.Stat_t
-	if unix.Lstat(path, &info) != nil {
-		return "", false
+// stampAll sees a write to a file even if its modification time was put back.
+func stampAll(dir string, names []string) ([]stamp, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
 	}
-	if info.Mode&unix.S_IFMT == unix.S_IFDIR {
-		return isFolder, true
+	stamps, within := make([]stamp, len(names)), int(folder.Fd())
+	for i, name := range names {
+		var info unix.Stat_t
+		switch {
+		case unix.Fstatat(within, name, &info, unix.AT_SYMLINK_NOFOLLOW) != nil:
+		case info.Mode&unix.S_IFMT == unix.S_IFDIR:
+			stamps[i].mode = unix.S_IFDIR
+		default:
+			stamps[i] = stamp{uint64(info.Mode), info.Ino, info.Size, info.Ctim.Nano()}
+		}
 	}
-	return fmt.Sprint(info.Mode, info.Size, info.Ino, info.Ctim.Nano()), true
+	return stamps, folder.Close()
 }

@@ -119,5 +119,5 @@ func (b *workbench) Exec(ctx context.Context, argv, env []string, stdout, stderr
 		command.Stderr = io.MultiWriter(command.Stderr, stderr)
 	}
 	site.Owner = fmt.Sprintf("%s/%d", site.Owner, b.started.Add(1))
-	return strictly(b.w.superviseOwner(ctx, site.Owner, b.tree, func() error { return b.w.builtinRunner(b.job, b.tree, site, command)(ctx, command) }))
+	return strictly(b.w.supervise(ctx, watch{owner: site.Owner, tree: b.tree}, func() error { return b.w.builtinRunner(b.job, b.tree, site, command)(ctx, command) }))
 }

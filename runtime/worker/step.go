@@ -28,7 +28,12 @@ func (w *Worker) step(ctx context.Context, job machine.Job, result *machine.Resu
 	}
 	defer w.Pool.Release(tree)
 
-	trespass, err := w.supervise(ctx, job, tree, func() error {
+	how := watch{owner: w.owner(job), tree: tree, step: job.Serial}
+	capture := sync.OnceValues(func() (workspace.Change, error) { return tree.Capture(ctx) })
+	if use == workspace.Write {
+		how.meanwhile = func() { _, _ = capture() } // keep gets the result
+	}
+	trespass, err := w.supervise(ctx, how, func() error {
 		switch {
 		case job.Node.Agent != nil:
 			return w.ask(ctx, job, tree, result)
@@ -38,7 +43,7 @@ func (w *Worker) step(ctx context.Context, job machine.Job, result *machine.Resu
 		return w.run(ctx, job, tree, job.Commands[0])
 	})
 	if use == workspace.Write {
-		if err = w.keep(ctx, job, tree, result, err); err == nil && result.Commands != nil {
+		if err = w.keep(ctx, job, tree, capture, result, err); err == nil && result.Commands != nil {
 			err = needsPerson(w.writePolicy(ctx, job, tree, result))
 		}
 	} else if err == nil {
@@ -74,8 +79,8 @@ func (w *Worker) ask(ctx context.Context, job machine.Job, tree *workspace.Tree,
 
 // keep commits what a step wrote. If the step failed, or its change is refused,
 // the commit goes to a ref of its own and not to the run's branch.
-func (w *Worker) keep(ctx context.Context, job machine.Job, tree *workspace.Tree, result *machine.Result, stepErr error) error {
-	change, err := tree.Capture(ctx)
+func (w *Worker) keep(ctx context.Context, job machine.Job, tree *workspace.Tree, capture func() (workspace.Change, error), result *machine.Result, stepErr error) error {
+	change, err := capture()
 	if err != nil {
 		return needsPerson(errors.Join(stepErr, fmt.Errorf("the work in %s could not be committed: %w", tree.Dir, err)))
 	}

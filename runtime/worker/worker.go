@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -72,7 +73,8 @@ type Worker struct {
 	env     func() []string
 	rules   func() guard.Rules
 	// agentsSince is zero for a tier that has none.
-	agentsSince time.Time
+	agentsSince  time.Time
+	lastSighting atomic.Pointer[sighting]
 }
 
 // New does no work: what only some jobs need is found out on first use.

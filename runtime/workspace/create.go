@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -124,23 +123,4 @@ func (t *Tree) IsLocal(path string) bool {
 		}
 	}
 	return false
-}
-
-func (t *Tree) remove() error {
-	err := removeAll(t.Dir)
-	return errors.Join(err, t.pool.Repo.WithWorktreeLock(func() error { return removeAll(t.gitDir()) }))
-}
-
-// removeAll also removes read-only folders, which package caches are made of.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the second removal reports what still resists
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

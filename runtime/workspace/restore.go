@@ -2,10 +2,13 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/conductor/conductor/runtime/machine"
 )
@@ -75,11 +78,13 @@ func (t *Tree) standAt(ctx context.Context, rev machine.Rev, refs ...string) err
 	}
 	call := t.call("update-ref", "--no-deref", "--stdin")
 	call.Stdin = strings.NewReader(updates.String())
-	if err := t.pool.Repo.Exec(ctx, call); err != nil {
-		return err
+	var publishing errgroup.Group
+	publishing.Go(t.publishIndex)
+	err := t.pool.Repo.Exec(ctx, call)
+	if err == nil {
+		t.at = rev
 	}
-	t.at = rev
-	return t.publishIndex()
+	return errors.Join(err, publishing.Wait())
 }
 
 // publishIndex gives jobs a copy of the engine's index. The copy keeps the time
