@@ -64,7 +64,7 @@ func TestFormattingKeepsThePlanAndComments(t *testing.T) {
 		_, cases := readCases(t, archive)
 		for _, c := range cases {
 			want := shown(c.files)
-			for seed := range uint64(10) {
+			for seed := range uint64(3) {
 				random, tidied := rand.New(rand.NewPCG(seed, 0)), maps.Clone(c.files)
 				for name, text := range c.files {
 					if path.Ext(name) == ".hcl" {

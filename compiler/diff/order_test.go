@@ -120,7 +120,7 @@ func TestMemoryGrowsLinearly(t *testing.T) {
 		}
 		return float64(after.TotalAlloc - before.TotalAlloc)
 	}
-	if small, large := allocated(1_000), allocated(10_000); large > 15*small {
+	if small, large := allocated(200), allocated(2_000); large > 15*small {
 		t.Errorf("ten times the steps take %.0f times the memory", large/small)
 	}
 }

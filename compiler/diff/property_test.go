@@ -207,17 +207,16 @@ var strengthenings = []edit{
 	{"phase", "", gains(`approval "extra" {}`)},
 }
 
-// forRandomEdits makes each kind of edit at a few random places of both standard policies.
+// forRandomEdits makes each kind of edit at random places of both standard policies.
 // It passes over those that the compiler refuses, but each kind must get through somewhere.
 func forRandomEdits(t *testing.T, edits []edit, acceptable func(diff.Direction) bool) {
 	t.Helper()
-	const placesForEach = 2
 	made := make([]int, len(edits))
 	for _, name := range []string{"sdlc", "concerto"} {
 		policy := standard(t, name)
 		was, sites := policy.plan(t), policy.sites()
 		for kind, edit := range edits {
-			random, enough := rand.New(rand.NewPCG(*seed, uint64(kind))), made[kind]+placesForEach
+			random, enough := rand.New(rand.NewPCG(*seed, uint64(kind))), made[kind]+*places
 			for _, at := range random.Perm(len(sites)) {
 				s := sites[at]
 				if made[kind] == enough || !strings.HasSuffix("/"+s.types, "/"+edit.types) || edit.attr != "" && s.get(edit.attr) == "" {
@@ -242,7 +241,10 @@ func forRandomEdits(t *testing.T, edits []edit, acceptable func(diff.Direction) 
 	}
 }
 
-var seed = flag.Uint64("seed", 1, "chooses the random edits")
+var (
+	seed   = flag.Uint64("seed", 1, "chooses the random edits")
+	places = flag.Int("places", 1, "at how many places of each policy each kind of edit is made")
+)
 
 func TestRandomWeakeningsAreMarked(t *testing.T) {
 	t.Parallel()

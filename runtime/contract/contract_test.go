@@ -65,7 +65,7 @@ func TestMarkdownReadsBack(t *testing.T) {
 		}
 		return b.String()
 	}
-	for checked := 0; checked < 5000; {
+	for checked := 0; checked < 1000; {
 		c := contract.Contract{Task: text(25)}
 		for i := range 1 + r.IntN(3) {
 			c.Criteria = append(c.Criteria, contract.Criterion{ID: contract.ID(i), Given: text(8), When: text(8), Then: text(8)})

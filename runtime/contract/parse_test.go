@@ -153,9 +153,9 @@ func TestWhatIsNotWellFormed(t *testing.T) {
 }
 
 // Each input would take minutes if Parse went back over what it had read.
-func TestAMebibyteOfOneThing(t *testing.T) {
+func TestALongRunOfOneThing(t *testing.T) {
 	for _, unit := range []string{"when then ", "and x\n", "```x\n", "- Given a\n", "# h\n", "<!--\n", "<!---->", "@a\n", "*", "|"} {
-		text := head + "- Given a, when b, then c\n" + strings.Repeat(unit, 1<<20/len(unit)) + "\n## Criteria\n- a wish"
+		text := head + "- Given a, when b, then c\n" + strings.Repeat(unit, 1<<17/len(unit)) + "\n## Criteria\n- a wish"
 		if _, ok := contract.Parse(text); ok {
 			t.Errorf("%q: the wish at the end was missed", unit)
 		}

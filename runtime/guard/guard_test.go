@@ -90,17 +90,27 @@ func remove(path string) edit    { return func(files tree) { delete(files, path)
 func move(from, to string) edit  { return both(add(to, project[from]), remove(from)) }
 func both(a, b edit) edit        { return func(files tree) { a(files); b(files) } }
 
-func patchOf(tb testing.TB, change edit) []byte {
+// patchesOf makes each change to the project, all in one repository.
+func patchesOf(tb testing.TB, changes ...edit) (patches [][]byte) {
 	tb.Helper()
-	after := maps.Clone(project)
-	change(after)
-	return diff(tb, project, after)
+	trees := []tree{project}
+	for _, change := range changes {
+		after := maps.Clone(project)
+		change(after)
+		trees = append(trees, after)
+	}
+	git, back := repo(tb, trees...), func(commits int) string { return fmt.Sprint("main~", commits) }
+	for i := range changes {
+		patches = append(patches, git(slices.Concat([]string{"diff-tree", "-r", "-p"}, guard.DiffOptions, []string{back(len(changes)), back(len(changes) - 1 - i)})...))
+	}
+	return patches
 }
 
 const testOne = "func TestOne(t *testing.T) {\n\tcheck(t, 1)\n}\n"
 
 func TestOrdinaryWorkRaisesNothing(t *testing.T) {
-	for name, change := range map[string]edit{
+	t.Parallel()
+	changes := map[string]edit{
 		"assertions":          both(swap("a_test.go", "1)", "2)"), both(swap("a.test.js", "expect(1)", "expect(rows.skip(2))"), swap("test_a.py", "assert 1", "assert 2"))),
 		"new tests":           both(add("c_test.go", "//go:build e2e\n\nfunc TestNew(t *testing.T) {}\n"), add("a.test.js", "it('borrows', () => {})\n")),
 		"renamed tests":       both(swap("a_test.go", "TestTwo", "TestSecond"), swap("a.test.js", "'adds'", `"sums up"`)),
@@ -125,21 +135,27 @@ func TestOrdinaryWorkRaisesNothing(t *testing.T) {
 		"line with a waiver":  both(swap("a.go", "f()", "g()"), swap(".gitleaksignore", "two\n", "")),
 		"line with a secret":  swap("compose.yml", "old", "new"),
 		"similar names":       both(add("docs/agents.md", "x"), add("claude/agent.sh", "x")),
-	} {
-		patch := patchOf(t, change)
+	}
+	var names []string
+	var edits []edit
+	for name, change := range changes {
+		names, edits = append(names, name), append(edits, change)
+	}
+	for i, patch := range patchesOf(t, edits...) {
 		for _, fixing := range []bool{false, true} {
 			held := rules
 			held.Fixing = fixing
 			if got := summary(t, patch, held); got != "" {
-				t.Errorf("%s, fixing %v:\n%s", name, fixing, got)
+				t.Errorf("%s, fixing %v:\n%s", names[i], fixing, got)
 			}
 		}
 	}
 }
 
 func TestConcerns(t *testing.T) {
+	t.Parallel()
 	key := string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: slices.Repeat(noise[:], 4)}))
-	for _, test := range []struct {
+	tests := []struct {
 		change    edit
 		want      string
 		fixerOnly bool
@@ -220,8 +236,13 @@ func TestConcerns(t *testing.T) {
 		{change: add("long", strings.Repeat(" ", 256<<10-10)+password+strings.Repeat(" ", 600<<10)), want: "long: leaks"},
 		{change: add("README.md", token), want: "README.md: adds what looks like a token"},
 		{change: add("id", key), want: "id: adds what looks like a token"},
-	} {
-		patch := patchOf(t, test.change)
+	}
+	var edits []edit
+	for _, test := range tests {
+		edits = append(edits, test.change)
+	}
+	for i, patch := range patchesOf(t, edits...) {
+		test := tests[i]
 		for _, fixing := range []bool{false, true} {
 			held := rules
 			held.Fixing = fixing
@@ -259,7 +280,7 @@ func TestSecretThatALaterCommitRemovesStillLeaks(t *testing.T) {
 }
 
 func TestPatchThatHidesContentIsAnError(t *testing.T) {
-	whole := patchOf(t, swap("a_test.go", "1)", "2)"))
+	whole := patchesOf(t, swap("a_test.go", "1)", "2)"))[0]
 	for _, patch := range [][]byte{whole[:len(whole)-3], whole[:len(whole)-1], repo(t, tree{}, tree{"a": "\x00"})("diff-tree", "-p", "main^", "main")} {
 		if _, err := guard.Review(bytes.NewReader(patch), rules); err == nil {
 			t.Errorf("no error for:\n%s", patch)
@@ -273,7 +294,7 @@ func FuzzReview(f *testing.F) {
 	for i, name := range names {
 		f.Add(project[name], project[name][len(project[name])/2:], uint8(i))
 	}
-	f.Add(string(patchOf(f, both(move("a_test.go", "é_test.go"), remove("Makefile")))), "sh -c 'cd a && ./b'", uint8(0))
+	f.Add(string(patchesOf(f, both(move("a_test.go", "é_test.go"), remove("Makefile")))[0]), "sh -c 'cd a && ./b'", uint8(0))
 	f.Fuzz(func(t *testing.T, before, after string, which uint8) {
 		held := rules
 		held.Fixing = which >= 128

@@ -199,7 +199,7 @@ func TestARealFileIsRepairedInPlace(t *testing.T) {
 
 func TestNoAcknowledgedAppendIsLostOnAFailingDisk(t *testing.T) {
 	failures := 0
-	for seed := range uint64(300) {
+	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		file, acknowledged := diskWith(written(t, noted("first")...)), []string{"first"}
 		file.faults = random

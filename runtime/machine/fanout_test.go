@@ -41,6 +41,7 @@ workflow "main" {
 
 // Random graphs of items go through failures, crashes, reruns, revisions and edits.
 func TestSimulationOfFanouts(t *testing.T) {
+	t.Parallel()
 	compiled := plans{}
 	for seed := *firstSeed; seed < *firstSeed+*runs; seed++ {
 		run := &fanoutRun{dice: dice{rand.New(rand.NewPCG(uint64(seed), 2))}, git: newFakeGit(), plans: compiled, passed: map[string]bool{}}

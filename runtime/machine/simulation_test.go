@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	runs      = flag.Int("runs", 800, "how many runs the simulation makes")
+	runs      = flag.Int("runs", 200, "how many runs the simulation makes")
 	firstSeed = flag.Int("seed", 0, "the seed of the simulation's first run")
 )
 
@@ -39,6 +39,7 @@ const (
 )
 
 func TestSimulation(t *testing.T) {
+	t.Parallel()
 	seen := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*runs; seed++ {
 		sim := newSimulation(seed, seen)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
@@ -195,22 +196,27 @@ func (r *repo) needNodeModules() {
 	r.must(os.Symlink(modules, filepath.Join(r.dir, "node_modules")))
 }
 
+var pythonWithPytest = sync.OnceValues(func() (string, error) {
+	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+		// What is on PATH may be a version manager's script, which is slow to start.
+		found, err := exec.Command(filepath.Join(folder, "python3"), "-c", "import pytest, sys; print(sys.executable)").Output()
+		if err == nil {
+			return strings.TrimSpace(string(found)), nil
+		}
+	}
+	return "", errors.New("no python3 on PATH has pytest")
+})
+
 // needPytest makes python3 and pytest those of the first Python that has pytest.
 func (r *repo) needPytest() {
 	r.t.Helper()
-	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
-		python := filepath.Join(folder, "python3")
-		if exec.CommandContext(r.t.Context(), python, "-c", "import pytest").Run() != nil {
-			continue
-		}
-		bin := r.t.TempDir()
-		for name, flags := range map[string]string{"python3": "", "pytest": "-m pytest"} {
-			r.must(os.WriteFile(filepath.Join(bin, name+".sh"), fmt.Appendf(nil, "#!/bin/sh\nexec '%s' %s \"$@\"\n", python, flags), 0o644))
-			// A program that this process wrote may be busy while another test forks.
-			r.must(exec.CommandContext(r.t.Context(), "install", filepath.Join(bin, name+".sh"), filepath.Join(bin, name)).Run())
-		}
-		r.env = append(r.env, "PATH="+bin+":"+os.Getenv("PATH"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
-		return
+	python, err := pythonWithPytest()
+	need.Met(r.t, err)
+	bin := r.t.TempDir()
+	for name, flags := range map[string]string{"python3": "", "pytest": "-m pytest"} {
+		r.must(os.WriteFile(filepath.Join(bin, name+".sh"), fmt.Appendf(nil, "#!/bin/sh\nexec '%s' %s \"$@\"\n", python, flags), 0o644))
+		// A program that this process wrote may be busy while another test forks.
+		r.must(exec.CommandContext(r.t.Context(), "install", filepath.Join(bin, name+".sh"), filepath.Join(bin, name)).Run())
 	}
-	need.Met(r.t, errors.New("no python3 on PATH has pytest"))
+	r.env = append(r.env, "PATH="+bin+":"+os.Getenv("PATH"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
 }

@@ -33,7 +33,6 @@ func TestWhatNeedsNoRun(t *testing.T) {
 
 func TestWhatIsNotAPassOnTheHead(t *testing.T) {
 	r := golang.start(t)
-	r.test = []string{"go", "test", "-vet=off", "./..."}
 	r.commit("Add tests", files{
 		"a/a_test.go": goTests(`func TestAdd(t *testing.T) {}
 func TestSkipped(t *testing.T) { t.Skip() }

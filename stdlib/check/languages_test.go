@@ -13,6 +13,7 @@ type language struct {
 	name     string
 	needs    func(*repo)
 	manifest files
+	runner   []string
 	// code adds with "a + b", and its abs is wrong where it has "WRONG".
 	codeFile, code, rightAbs string
 	oldFile, oldTests        string
@@ -31,7 +32,7 @@ func javaScript(name, script, imports, equal string, needs func(*repo)) language
 	}
 	prelude := imports + load + "const equal = (a, b) => " + equal + ";\n"
 	return language{
-		name: name, needs: needs, manifest: files{"package.json": manifest + `"scripts": {"test": "` + script + `"}}`},
+		name: name, needs: needs, runner: strings.Fields(script), manifest: files{"package.json": manifest + `"scripts": {"test": "` + script + `"}}`},
 		codeFile: "calc.js", code: code, rightAbs: "Math.abs(n)",
 		oldFile: "add.test.js", oldTests: prelude + "it('adds', () => { equal(add(2, 3), 5) });\n",
 		newFile: "abs.test.js", newTests: prelude + `describe('abs', () => {
@@ -46,7 +47,7 @@ func javaScript(name, script, imports, equal string, needs func(*repo)) language
 
 var (
 	golang = language{
-		name: "go", needs: func(*repo) {}, manifest: files{"go.mod": goMod},
+		name: "go", needs: func(*repo) {}, manifest: files{"go.mod": goMod}, runner: []string{"go", "test", "-vet=off", "./..."},
 		codeFile: "calc.go", code: "package calc\nfunc Add(a, b int) int { return a + b }\nfunc Abs(n int) int { return WRONG }\n", rightAbs: "max(n, -n)",
 		oldFile: "add_test.go", oldTests: goTests(`func TestAdd(t *testing.T) { if Add(2, 3) != 5 { t.Fatal("wrong sum") } }`),
 		newFile: "abs_test.go", newTests: goTests(`func TestAbs(t *testing.T) {
@@ -72,70 +73,56 @@ def test_positive(): assert absolute(2) == 2
 	}
 	node   = javaScript("node", "node --test", "import { describe, it } from 'node:test';\nimport assert from 'node:assert';\n", "assert.equal(a, b)", (*repo).needNode)
 	jest   = javaScript("jest", "jest -i", "", "expect(a).toBe(b)", (*repo).needNodeModules)
-	vitest = javaScript("vitest", "vitest", "import { describe, it, expect } from 'vitest';\n", "expect(a).toBe(b)", (*repo).needNodeModules)
+	vitest = javaScript("vitest", "vitest --pool=threads --no-isolate --no-file-parallelism", "import { describe, it, expect } from 'vitest';\n", "expect(a).toBe(b)", (*repo).needNodeModules)
 )
 
 func (l language) codeWith(sum, abs string) files {
 	return files{l.codeFile: strings.NewReplacer("a + b", sum, "WRONG", abs).Replace(l.code)}
 }
 
+// start names the runner itself, which spares each run the time of npm or of go vet.
 func (l language) start(t *testing.T) *repo {
 	t.Helper()
 	t.Parallel()
 	r := newRepo(t, l.manifest)
 	l.needs(r)
+	r.test = l.runner
 	r.commit("Add", l.codeWith("a + b", "n"))
 	r.base = r.commit("Test", files{l.oldFile: l.oldTests})
 	return r
 }
 
+// Each check runs once, with sound and unsound claims together, since a runner is slow to start.
 func TestEachLanguage(t *testing.T) {
 	t.Parallel()
 	for _, l := range []language{vitest, jest, golang, python, node} {
 		t.Run(l.name, func(t *testing.T) {
 			r := l.start(t)
+			r.test = nil // it is found from the manifest
 			r.commit("Add tests that are red for now", files{l.newFile: l.newTests})
-			r.commit("Refactor: swap the operands", l.codeWith("b + a", "n"))
-			r.commit("Make abs right", l.codeWith("b + a", l.rightAbs))
+			bad := r.commit("tidy the sum", l.codeWith("b - a", "n"))
+			report := r.expect("structural_commits", nil, bad+" (tidy the sum) breaks "+l.addID)
+			if len(report.Findings) != 1 || report.Findings[0].Path != l.oldFile || r.runs != 2 {
+				t.Errorf("%d runs found %+v, want 2 runs and one finding in %s", r.runs, report.Findings, l.oldFile)
+			}
 
-			good := names{"AC1": {l.negative}}
-			proofs := r.expect("criteria_tested", criteriaFor(good)).Proofs
+			r.commit("Make abs right", l.codeWith("b + a", l.rightAbs))
+			proofs := r.expect("criteria_tested", criteriaFor(names{"AC1": {l.negative}, "AC2": {}, "AC3": {l.positive + "s"}}),
+				"AC2 has no test: text of AC2", `ran. The nearest that did is "`+l.weakID).Proofs
 			if len(proofs) != 1 || proofs[0].ID != "AC1" || proofs[0].Criterion != "text of AC1" || !slices.Equal(proofs[0].Tests, []string{l.absID}) {
 				t.Errorf("proofs = %+v, want AC1 by %s", proofs, l.absID)
 			}
-			r.expect("fails_on_base", settings{"tests": names{"AC1": {l.negative}, "AC2": {l.positive}}, "except": []string{"AC2"}})
-			if report := r.expect("structural_commits", nil); len(report.Findings) > 0 || r.runs != 2 {
-				t.Errorf("%d runs found %+v, want 2 runs and nothing", r.runs, report.Findings)
+
+			fresh := strings.NewReplacer("calc", "fresh", "add.test", "fresh.test", "test_add", "test_fresh").Replace
+			tests, loadsByFile := names{"AC1": {l.negative}, "AC2": {l.positive}, "AC3": {l.positive}}, l.name != "go"
+			if loadsByFile {
+				r.commit("Add a module", files{fresh(l.codeFile): l.codeWith("a + b", "n")[l.codeFile], fresh(l.oldFile): fresh(l.oldTests)})
+				tests["AC4"] = []string{fresh(l.addID)}
 			}
-
-			r.expect("criteria_tested", criteriaFor(names{"AC1": {l.negative}, "AC2": {}, "AC3": {l.positive + "s"}}),
-				"AC2 has no test: text of AC2", `ran. The nearest that did is "`+l.weakID)
-			r.expect("fails_on_base", settings{"tests": names{"AC1": {l.negative}, "AC2": {l.positive}}},
-				"AC2: "+l.weakID+" passes on the base")
-
-			r.base = r.head
-			bad := r.commit("tidy the sum", l.codeWith("b - a", l.rightAbs))
-			r.commit("Mend the sum", l.codeWith("b + a", l.rightAbs))
-			report := r.expect("structural_commits", nil, bad+" (tidy the sum) breaks "+l.addID)
-			if len(report.Findings) == 1 && report.Findings[0].Path != l.oldFile {
-				t.Errorf("the finding is at %q, want %s", report.Findings[0].Place(), l.oldFile)
+			report = r.expect("fails_on_base", settings{"tests": tests, "except": []string{"AC3"}}, "AC2: "+l.weakID+" passes on the base")
+			if loadsByFile {
+				r.expectNote(report, runtime.Low, "AC4: "+fresh(l.addID)+" fails on the base only in that its file")
 			}
-		})
-	}
-}
-
-func TestFileThatDoesNotLoadOnTheBase(t *testing.T) {
-	t.Parallel()
-	for _, l := range []language{vitest, jest, python, node} {
-		t.Run(l.name, func(t *testing.T) {
-			r := l.start(t)
-			rename := strings.NewReplacer("calc", "fresh")
-			r.commit("Add a module", files{
-				rename.Replace(l.codeFile): l.codeWith("a + b", l.rightAbs)[l.codeFile],
-				l.newFile:                  rename.Replace(l.newTests),
-			})
-			report := r.expect("fails_on_base", settings{"tests": names{"AC1": {l.negative}, "AC2": {l.addID}}}, "AC2: "+l.addID+" passes on the base")
-			r.expectNote(report, runtime.Low, "AC1: "+l.absID+" fails on the base only in that its file")
 		})
 	}
 }

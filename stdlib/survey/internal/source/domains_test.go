@@ -1,7 +1,6 @@
 package source_test
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -197,7 +196,7 @@ func TestWhatWasNotExaminedIsNoPass(t *testing.T) {
 		"no module":     {files{"main.go": `package main; import "fmt"`}, false, []survey.Status{unchecked, pass, pass, inapplicable, inapplicable}},
 		"no go":         {files{"go.mod": "module a", "main.go": `package main; import "fmt"`}, true, []survey.Status{unchecked, pass, pass, inapplicable, inapplicable}},
 		"a newer go":    {files{"a/go.mod": "module a\ngo 1.999", "a/main.go": `package main; import "future"`}, false, []survey.Status{unchecked, pass, pass, inapplicable, inapplicable}},
-		"a huge file":   {files{"a.js": string(bytes.Repeat([]byte("\n"), 33<<20))}, false, slices.Repeat([]survey.Status{unchecked}, 5)},
+		"a huge file":   {files{"a.js": strings.Repeat("\x00", 33<<20)}, false, slices.Repeat([]survey.Status{unchecked}, 5)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			project := open(t, write(t, test.project))
