@@ -26,13 +26,15 @@ type cloud struct {
 	credentials    []string
 }
 
+var awsCredentials = []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN"}
+
 var clouds = []cloud{
-	{"Amazon Bedrock", "CLAUDE_CODE_USE_BEDROCK", []string{
-		"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK",
-		"AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN",
-	}},
+	{"Amazon Bedrock", "CLAUDE_CODE_USE_BEDROCK", append([]string{"AWS_BEARER_TOKEN_BEDROCK"}, awsCredentials...)},
+	{"Amazon Bedrock", "CLAUDE_CODE_USE_MANTLE", append([]string{"AWS_BEARER_TOKEN_BEDROCK"}, awsCredentials...)},
+	{"Claude Platform on AWS", "CLAUDE_CODE_USE_ANTHROPIC_AWS", append([]string{"ANTHROPIC_AWS_API_KEY"}, awsCredentials...)},
 	{"Google Vertex AI", "CLAUDE_CODE_USE_VERTEX", []string{"GOOGLE_APPLICATION_CREDENTIALS"}},
-	{"Microsoft Foundry", "CLAUDE_CODE_USE_FOUNDRY", []string{"ANTHROPIC_FOUNDRY_API_KEY", "AZURE_CLIENT_SECRET"}},
+	{"Claude Platform on Google Cloud", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", []string{"GOOGLE_APPLICATION_CREDENTIALS"}},
+	{"Microsoft Foundry", "CLAUDE_CODE_USE_FOUNDRY", []string{"ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN", "AZURE_CLIENT_SECRET"}},
 }
 
 // account is what the environment and the user's files say of the CLI's login.

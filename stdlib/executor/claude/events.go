@@ -2,6 +2,7 @@ package claude
 
 import (
 	"encoding/json"
+	"math"
 	"time"
 )
 
@@ -24,6 +25,11 @@ type systemEvent struct {
 	// ErrorStatus is 0 when no response came.
 	ErrorStatus  int     `json:"error_status"`
 	RetryDelayMS float64 `json:"retry_delay_ms"`
+	// UsageLimit is set while the retry waits for one. The delay is then at most six
+	// hours, however late the limit resets.
+	UsageLimit struct {
+		ResetsAt unixTime `json:"resets_at"`
+	} `json:"usage_limit"`
 	// Of "permission_denied".
 	ToolName  string `json:"tool_name"`
 	ToolUseID string `json:"tool_use_id"`
@@ -36,13 +42,25 @@ func (e systemEvent) retryDelay() time.Duration {
 	return time.Duration(min(max(e.RetryDelayMS, 0), float64(year.Milliseconds()))) * time.Millisecond
 }
 
+// unixTime is in seconds since 1970.
+type unixTime float64
+
+// time is zero for a value that is absent or absurd.
+func (u unixTime) time() time.Time {
+	if u <= 0 || u >= math.MaxUint32 {
+		return time.Time{}
+	}
+	return time.Unix(int64(u), 0)
+}
+
 // limitEvent tells a subscriber how a usage limit stands, of type "rate_limit_event".
 type limitEvent struct {
 	Info struct {
 		// Status is "allowed", "allowed_warning" or "rejected".
-		Status string `json:"status"`
-		// ResetsAt is in seconds since 1970.
-		ResetsAt float64 `json:"resetsAt"`
+		Status   string   `json:"status"`
+		ResetsAt unixTime `json:"resetsAt"`
+		// ErrorCode is "credits_required" if the plan leaves the request to paid usage.
+		ErrorCode string `json:"errorCode"`
 		// IsUsingOverage says that requests are served past the limit, and charged for.
 		IsUsingOverage bool `json:"isUsingOverage"`
 	} `json:"rate_limit_info"`
@@ -68,6 +86,7 @@ type resultEvent struct {
 	Errors           []string        `json:"errors"`
 	APIErrorType     string          `json:"api_error_type"`
 	APIErrorStatus   int             `json:"api_error_status"`
+	StartupFailure   string          `json:"startup_failure_reason"`
 	StructuredOutput json.RawMessage `json:"structured_output"`
 	TotalCostUSD     json.RawMessage `json:"total_cost_usd"`
 }

@@ -30,6 +30,10 @@ func TestFailuresAreClassifiedAndKeepTheirCost(t *testing.T) {
 		{name: "login", move: modeltest.Fail(401, "authentication_error", "bad key"), want: "claude auth login", then: executortest.Ask},
 		{name: "no credit", move: modeltest.Fail(400, "invalid_request_error", "Your credit balance is too low"), want: "add credit", then: executortest.Ask},
 		{name: "payment", move: modeltest.Fail(402, "billing_error", "card declined"), want: "add credit", then: executortest.Ask},
+		{
+			name: "subscriptions barred", want: "ask its administrator", then: executortest.Ask,
+			move: modeltest.Fail(403, "permission_error", "OAuth authentication is currently not allowed for this organization"),
+		},
 		{name: "rate limit", move: modeltest.Fail(429, "rate_limit_error", "resets at noon"), want: "resets at noon", then: executortest.Pause},
 		{name: "unknown model", move: modeltest.Fail(404, "not_found_error", "model: none"), want: "check its name", then: executortest.Ask},
 		{name: "overload", move: modeltest.Fail(529, "overloaded_error", "Overloaded"), want: "Overloaded", then: executortest.BackOff},
@@ -98,6 +102,13 @@ func TestCLIThatFailsBeforeAResult(t *testing.T) {
 	}
 }
 
+func TestCLIThatRefusesToStart(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, modeltest.InOrder(done))
+	r.Sh(`echo '{' >"$HOME/.claude.json"`)
+	r.WantFailure(executortest.Ask, ".claude.json")
+}
+
 func TestCLIThatAnswersAndStaysIsEnded(t *testing.T) {
 	r := newRig(t, modeltest.InOrder(done))
 	executortest.GiveNoGrace(t)
@@ -137,27 +148,30 @@ func TestLimitsGiveTheirResetTimeAndKeepTheCost(t *testing.T) {
 		t.Helper()
 		return newRig(t, modeltest.InOrder(modeltest.Bash("true"), modeltest.Fail(429, "rate_limit_error", "No more").WithHeaders(headers)))
 	}
-	wantPause := func(r rig, latest time.Time) {
+	wantPause := func(r rig, earliest, latest time.Time) {
 		reply, err := r.Call()
-		if then, at := executortest.HandlingOf(err); then != executortest.Pause || at.Before(reset) || at.After(latest) {
-			r.Errorf("error %#v, want a limit until %v; log:\n%s", err, reset, r.Request.Log)
+		if then, at := executortest.HandlingOf(err); then != executortest.Pause || at.Before(earliest) || at.After(latest) {
+			r.Errorf("error %#v, want a limit until %v; log:\n%s", err, earliest, r.Request.Log)
 		}
 		wantSpent(r.T, reply)
 	}
 	t.Run("subscription", func(t *testing.T) {
 		t.Parallel()
+		weekly, spent := reset.Add(90*time.Hour), maps.Clone(spent)
+		spent["anthropic-ratelimit-unified-reset"] = strconv.FormatInt(weekly.Unix(), 10)
+		spent["anthropic-ratelimit-unified-representative-claim"] = "seven_day"
 		r := limited(t, spent)
 		r.subscribe()
 		r.Settings["billing"] = "subscription"
-		wantPause(r, reset)
+		wantPause(r, weekly, weekly)
 		r.allowRetries()
-		wantPause(r, reset)
+		wantPause(r, weekly, weekly)
 	})
 	t.Run("key", func(t *testing.T) {
 		t.Parallel()
 		r := limited(t, map[string]string{"retry-after": "7200"})
 		r.allowRetries()
-		wantPause(r, reset.Add(time.Hour))
+		wantPause(r, reset, reset.Add(time.Hour))
 	})
 	t.Run("served past the limit", func(t *testing.T) {
 		t.Parallel()

@@ -14,14 +14,18 @@ import (
 	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
 
-const authenticationFailed = "authentication_failed"
+const billingError = "billing_error"
 
 // remedies holds the CLI's names for the errors that only a person can mend,
 // with what to do about each.
 var remedies = map[string]string{
-	authenticationFailed: "Claude Code's login was refused; " + howToLogIn,
-	"billing_error":      "Claude Code's account cannot be billed; add credit, or log in to another account",
-	"model_not_found":    "Claude Code cannot use this model; check its name, and that the account has access to it",
+	"authentication_failed":  "Claude Code's login was refused; " + howToLogIn,
+	"oauth_org_not_allowed":  "the organisation does not allow Claude Code with a subscription; ask its administrator, or set " + apiKey,
+	"account_on_hold":        "Claude Code's account is on hold; run `claude` to see why, or log in to another account",
+	"verification_required":  "Claude Code's account must be verified; run `claude` to see how",
+	"cloud_credential_error": "Claude Code cannot load its cloud provider's credentials; log in to that provider again",
+	billingError:             "Claude Code's account cannot be billed; add credit, or log in to another account",
+	"model_not_found":        "Claude Code cannot use this model; check its name, and that the account has access to it",
 }
 
 // outcome is what a stream of events came to.
@@ -39,6 +43,8 @@ type outcome struct {
 	providerError string
 	status        int
 	resetsAt      time.Time
+	// needsCredit says that the subscription does not cover the request, however long one waits.
+	needsCredit bool
 	// gaveUp says that the CLI was interrupted while it retried that request.
 	gaveUp bool
 }
@@ -74,12 +80,7 @@ func (o outcome) judge(runErr error) (runtime.Reply, error) {
 // providerFailure returns nil unless the call ended on a request that failed for
 // a reason of the provider's or the account's.
 func (o outcome) providerFailure() error {
-	remedy := remedies[o.providerError]
-	if o.result != nil {
-		// The CLI names an HTTP 402 "unknown", and passes on the provider's own name.
-		remedy = cmp.Or(remedy, remedies[o.result.APIErrorType])
-	}
-	switch {
+	switch remedy := o.remedy(); {
 	case remedy != "":
 		return &runtime.NeedsPersonError{Reason: fmt.Sprintf("%s (%s)", remedy, o.detail())}
 	case o.providerError == "rate_limit" || o.status == http.StatusTooManyRequests:
@@ -88,6 +89,22 @@ func (o outcome) providerFailure() error {
 		return &runtime.OverloadedError{Reason: fmt.Sprintf("Claude Code's provider is overloaded or cannot be reached (%s)", o.detail())}
 	}
 	return nil
+}
+
+// remedy is empty unless a person must act.
+func (o outcome) remedy() string {
+	switch {
+	case remedies[o.providerError] != "":
+		return remedies[o.providerError]
+	case o.needsCredit && o.providerError == "rate_limit":
+		return remedies[billingError]
+	case o.result == nil:
+		return ""
+	case o.result.StartupFailure != "":
+		return "Claude Code refuses to start"
+	}
+	// The CLI names an HTTP 402 "unknown", and passes on the provider's own name.
+	return remedies[o.result.APIErrorType]
 }
 
 func (o outcome) detail() string {

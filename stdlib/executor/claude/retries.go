@@ -25,7 +25,7 @@ func (r *retries) hopeless(event systemEvent, now time.Time) bool {
 	if r.since.IsZero() {
 		r.since = now
 	}
-	if event.Error == authenticationFailed {
+	if remedies[event.Error] != "" {
 		r.loginRefusals++
 	}
 	return r.loginRefusals >= maxLoginRefusals || now.Add(event.retryDelay()).Sub(r.since) > agentcli.Patience

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"math"
 	"sync"
 	"time"
 
@@ -113,6 +112,7 @@ func (s *stream) takeSystem(event systemEvent) {
 		return
 	}
 	s.outcome.gaveUp, s.outcome.providerError, s.outcome.status = true, event.Error, event.ErrorStatus
+	s.outcome.resetsAt = cmp.Or(event.UsageLimit.ResetsAt.time(), s.outcome.resetsAt)
 	if delay := event.retryDelay(); s.outcome.resetsAt.IsZero() && delay > maxBackoff {
 		s.outcome.resetsAt = s.now().Add(delay)
 	}
@@ -132,9 +132,10 @@ func (s *stream) takeDenial(toolUseID string) {
 
 func (s *stream) takeLimit(event limitEvent) {
 	s.transcript.limit(event)
-	s.outcome.resetsAt = time.Time{}
-	if info := event.Info; info.Status == "rejected" && info.ResetsAt > 0 && info.ResetsAt < math.MaxUint32 {
-		s.outcome.resetsAt = time.Unix(int64(info.ResetsAt), 0)
+	s.outcome.resetsAt, s.outcome.needsCredit = time.Time{}, false
+	if info := event.Info; info.Status == "rejected" {
+		s.outcome.resetsAt = info.ResetsAt.time()
+		s.outcome.needsCredit = info.ErrorCode == "credits_required" && s.outcome.resetsAt.IsZero()
 	}
 }
 

@@ -65,7 +65,8 @@ func TestUnusualStreams(t *testing.T) {
 func TestFaultsDoNotPassAsSuccess(t *testing.T) {
 	for name, want := range map[string]executortest.Handling{
 		"rate_limit": executortest.Pause, "server_error": executortest.BackOff, "authentication_failed": executortest.Ask,
-		"billing_error": executortest.Ask, "unheard_of": executortest.Retry,
+		"billing_error": executortest.Ask, "oauth_org_not_allowed": executortest.Ask, "account_on_hold": executortest.Ask,
+		"verification_required": executortest.Ask, "cloud_credential_error": executortest.Ask, "unheard_of": executortest.Retry,
 	} {
 		cli := &fakeCLI{}
 		s := newStream(io.Discard, cli, cli.now)
@@ -73,6 +74,44 @@ func TestFaultsDoNotPassAsSuccess(t *testing.T) {
 		reply, err := s.finish().judge(nil)
 		if got, _ := executortest.HandlingOf(err); got != want || reply.Answer != nil {
 			t.Errorf("%s: %s with the answer %s, want %s", name, got, reply.Answer, want)
+		}
+	}
+}
+
+func TestRefusalsAreToldFromLimits(t *testing.T) {
+	const limited = "\n" + `{"type":"assistant","error":"rate_limit"}`
+	for name, test := range map[string]struct {
+		events   string
+		then     executortest.Handling
+		resetsAt time.Time
+	}{
+		"a limit beyond the longest retry": {
+			events: `{"type":"system","subtype":"api_retry","error":"rate_limit","retry_delay_ms":21600000,"usage_limit":{"resets_at":500000}}`,
+			then:   executortest.Pause, resetsAt: time.Unix(500000, 0),
+		},
+		"credit is needed": {
+			events: `{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","errorCode":"credits_required"}}` + limited,
+			then:   executortest.Ask,
+		},
+		"credit is needed until a reset": {
+			events: `{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","errorCode":"credits_required","resetsAt":9000}}` + limited,
+			then:   executortest.Pause, resetsAt: time.Unix(9000, 0),
+		},
+		"a cloud's login has lapsed": {
+			events: strings.Repeat(`{"type":"system","subtype":"api_retry","error":"cloud_credential_error","retry_delay_ms":500}`+"\n", 2),
+			then:   executortest.Ask,
+		},
+		"the CLI will not start": {
+			events: `{"type":"result","subtype":"error_during_execution","is_error":true,"startup_failure_reason":"org_signin_ended","errors":["Sign in"]}`,
+			then:   executortest.Ask,
+		},
+	} {
+		cli := &fakeCLI{}
+		s := newStream(io.Discard, cli, cli.now)
+		fmt.Fprint(s, test.events)
+		_, err := s.finish().judge(nil)
+		if then, resetsAt := executortest.HandlingOf(err); then != test.then || !resetsAt.Equal(test.resetsAt) {
+			t.Errorf("%s: error %#v", name, err)
 		}
 	}
 }
