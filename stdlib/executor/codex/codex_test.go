@@ -78,6 +78,16 @@ func TestACommandInsideAScriptIsVettedAndPaidFor(t *testing.T) {
 	}
 }
 
+func TestTokensGoToTheModelThatAnswered(t *testing.T) {
+	r := newRig(t, modeltest.InOrder(modeltest.Bash("true"), executortest.Done().WithHeaders(map[string]string{"OpenAI-Model": "gpt-5.5"})))
+	r.Settings["model"] = "gpt-6-luna"
+	reply, _ := r.WantDone()
+	r.WantResponses(reply, 2)
+	if len(reply.Usage) != 2 || reply.Usage[0].Model != "gpt-6-luna" || reply.Usage[1].Model != "gpt-5.5" || reply.Usage[1].Input != modeltest.InputTokens {
+		t.Errorf("the usage is %+v", reply.Usage)
+	}
+}
+
 func TestMaxTurns(t *testing.T) {
 	r := newRig(t, func(c modeltest.Conversation) modeltest.Move {
 		if c.Turn == 3 {

@@ -60,6 +60,7 @@ type event struct {
 	Item     item   `json:"item"`
 	ItemID   string `json:"itemId"`
 	Command  string `json:"command"`
+	ToModel  string `json:"toModel"`
 	Turn     struct {
 		ID     string     `json:"id"`
 		Status string     `json:"status"`

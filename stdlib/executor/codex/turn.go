@@ -18,8 +18,10 @@ type turn struct {
 	// running is the id of the turn that is under way, if any.
 	running string
 	// ended says that a turn has ended, so that no tokens means none were spent.
-	ended     bool
+	ended bool
+	// spent is the thread's total, and byModel shares it out: the provider may reroute a turn.
 	spent     tokens
+	byModel   []runtime.Usage
 	responses int
 	// edits holds the paths of each edit that has begun and not ended.
 	edits       map[string][]string
@@ -31,10 +33,24 @@ type turn struct {
 }
 
 func (t *turn) usage() []runtime.Usage {
-	if t.responses == 0 && !t.ended {
-		return nil
+	if t.responses == 0 && t.ended {
+		return []runtime.Usage{{Model: t.model}}
 	}
-	return []runtime.Usage{{Model: t.model, Input: t.spent.Input - t.spent.Cached, CachedInput: t.spent.Cached, Output: t.spent.Output}}
+	return t.byModel
+}
+
+// count takes the thread's total after a response.
+func (t *turn) count(total tokens) {
+	if len(t.byModel) == 0 || t.byModel[len(t.byModel)-1].Model != t.model {
+		t.byModel = append(t.byModel, runtime.Usage{Model: t.model})
+	}
+	latest, cached := &t.byModel[len(t.byModel)-1], total.Cached-t.spent.Cached
+	latest.Input += total.Input - t.spent.Input - cached
+	latest.CachedInput += cached
+	latest.Output += total.Output - t.spent.Output
+	t.spent = total
+	t.responses++
+	t.retries.since = time.Time{}
 }
 
 // takeEvent passes over notifications of unknown methods, since each release adds some.
@@ -47,11 +63,12 @@ func (s *session) takeEvent(got message) {
 	case e.ThreadID != "" && e.ThreadID != s.turn.thread:
 	case got.Method == "thread/tokenUsage/updated":
 		if total := e.TokenUsage.Total; total.Input > s.turn.spent.Input {
-			s.turn.spent = total
-			s.turn.responses++
-			s.turn.retries.since = time.Time{}
+			s.turn.count(total)
 		}
 		s.holdToTurnLimit(1)
+	case got.Method == "model/rerouted":
+		s.turn.model = e.ToModel
+		s.Notef("The provider switched to the model %s.", agentcli.Clip(e.ToModel))
 	case got.Method == "item/completed":
 		s.endItem(e.Item)
 	case got.Method == "turn/started":
