@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
@@ -91,17 +90,11 @@ func post(ctx context.Context, address string, body []byte) (reply, error) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	text, _ := io.ReadAll(io.LimitReader(response.Body, maxCode)) // the status alone decides the outcome
-	return reply{response.StatusCode, retryAfter(response.Header.Get("Retry-After")), strings.TrimSpace(string(text))}, nil
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
+	wait, given := httpapi.RetryAfter(response.Header)
+	if !given {
+		wait = time.Second
 	}
-	if date, err := http.ParseTime(header); err == nil {
-		return time.Until(date)
-	}
-	return time.Second
+	return reply{response.StatusCode, wait, strings.TrimSpace(string(text))}, nil
 }
 
 // refusal quotes the body only if it is a code such as no_service, since a page may repeat the address.

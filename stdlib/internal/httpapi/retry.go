@@ -32,7 +32,7 @@ func (c *Client) persist(ctx context.Context, request Request, target *url.URL, 
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return nil, ctx.Err()
-		case err == nil && c.limited(reply):
+		case err == nil && (c.limited(reply) || request.repeatable() && busy(reply)):
 			pause = limitPause(reply.Header, limits)
 			if pause > maxWait-waited || limits == maxLimitRetries {
 				return nil, fmt.Errorf("%s: %w; try again in %s", c.config.Service, ErrRateLimited, max(pause, time.Minute).Round(time.Second))
@@ -64,6 +64,12 @@ func transient(reply *Reply, err error) bool {
 	return reply.Status >= http.StatusInternalServerError
 }
 
+// busy recognises a server that says when to come back. Unlike a rate limit, it
+// does not promise that the request had no effect.
+func busy(reply *Reply) bool {
+	return reply.Status >= http.StatusInternalServerError && reply.Header.Get("Retry-After") != ""
+}
+
 func (c *Client) limited(reply *Reply) bool {
 	if reply.Status == http.StatusTooManyRequests || c.config.Limited != nil && c.config.Limited(reply) {
 		return true
@@ -76,22 +82,35 @@ func (c *Client) limited(reply *Reply) bool {
 // limitPause obeys Retry-After, or else the time at which a spent quota is reset,
 // or else waits a minute that doubles with each earlier refusal.
 func limitPause(header http.Header, earlier int) time.Duration {
-	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
+	if pause, ok := RetryAfter(header); ok {
+		return pause
 	}
-	// The service's times are measured against its own clock, since ours may differ.
-	now, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	if until, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return max(until.Sub(now), time.Second)
-	}
-	reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64)
-	if err == nil && header.Get("X-RateLimit-Remaining") == "0" {
-		return max(time.Unix(reset, 0).Sub(now), time.Second)
+	for _, quota := range []string{"X-RateLimit", "RateLimit"} { // GitHub's and GitLab's
+		reset, err := strconv.ParseInt(header.Get(quota+"-Reset"), 10, 64)
+		if err == nil && header.Get(quota+"-Remaining") == "0" {
+			return max(time.Unix(reset, 0).Sub(serviceTime(header)), time.Second)
+		}
 	}
 	return time.Minute << earlier
+}
+
+// RetryAfter reads the header of that name, which holds seconds or a date.
+func RetryAfter(header http.Header) (time.Duration, bool) {
+	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	if until, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(until.Sub(serviceTime(header)), time.Second), true
+	}
+	return 0, false
+}
+
+// serviceTime is what a service's times are measured against, since our clock may differ.
+func serviceTime(header http.Header) time.Time {
+	if now, err := http.ParseTime(header.Get("Date")); err == nil {
+		return now
+	}
+	return time.Now()
 }
 
 func sleep(ctx context.Context, pause time.Duration) error {
