@@ -29,6 +29,12 @@ func access(w *world) {
 	failsWith(w.T, err, rejected)
 }
 
+func TestAProjectWithoutMergeRequestsIsRefusedBeforeARun(t *testing.T) {
+	w := newWorld(t, "gitlab")
+	w.project.TurnOffMergeRequests()
+	failsWith(t, w.client.CheckAccess(t.Context()), "merge requests turned off")
+}
+
 func TestTokensStayWithTheirHosts(t *testing.T) {
 	cloud := runtime.Destination{Forge: "github", APIURL: "https://api.github.com", Project: "acme/app"}
 	tenant := runtime.Destination{Forge: "github", APIURL: "https://api.acme.ghe.com", Project: "acme/app"}

@@ -19,6 +19,7 @@ func feedbackFromPeople(w *world) {
 	add(forgetest.Comment{Author: writer, Body: "Review.", Review: true})
 	add(forgetest.Comment{Author: writer, Body: "General."})
 	add(forgetest.Comment{Author: writer, Body: "added 1 commit", System: true})
+	add(forgetest.Comment{Author: writer, Body: "Not for the public.", Internal: true})
 	resolved := add(forgetest.Comment{Author: writer, Body: "Resolved.", Path: "sum.go", Line: 2, Resolved: true})
 	add(forgetest.Comment{Author: writer, Body: "Resolved reply.", Path: "sum.go", Line: 2, ReplyTo: resolved})
 	add(forgetest.Comment{Author: forgetest.Self, Body: "Unsent review.", Review: true, Pending: true})
@@ -54,6 +55,7 @@ func feedbackFromCI(w *world) {
 	w.project.FailCheck(number, "lint", "unused variable")
 	w.project.FailCheck(number, "test", strings.Repeat("a line of noise\n", 30_000)+"\x1b[31mwant 3\x1b[0m\ngot 4 with "+token)
 	w.project.AddCheck(number, forgetest.Check{Name: "deploy", Output: "no capacity", External: true})
+	w.project.AddCheck(number, forgetest.Check{Name: "child", Trigger: true})
 
 	got := w.feedback(number)
 	var names []string
@@ -62,6 +64,7 @@ func feedbackFromCI(w *world) {
 		equal(w.T, each.CI && len(each.Text) < 5000, true)
 		equal(w.T, strings.Contains(each.Text, "cleanup") || strings.Contains(each.Text, "section_"), false)
 	}
-	equal(w.T, names, []string{"lint", "test", "deploy"})
+	equal(w.T, names, []string{"lint", "test", "deploy", "child"})
+	contains(w.T, got[2].Text, "no capacity")
 	contains(w.T, got[1].Text, "want 3\ngot 4 with [redacted]")
 }

@@ -33,7 +33,7 @@ func (c call) hubComment(comment Comment) hubComment {
 func hubListComments(c call, pull *PullRequest) {
 	var views []hubComment
 	for _, comment := range pull.Comments {
-		if comment.Path == "" && !comment.Review && !comment.System {
+		if comment.Path == "" && !comment.Review && !comment.System && !comment.Internal {
 			views = append(views, c.hubComment(comment))
 		}
 	}

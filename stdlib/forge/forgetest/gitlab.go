@@ -27,6 +27,7 @@ func (s *Server) routeGitLab() {
 	route("GET", "/pipelines/{id}/bridges", func(c call) { labListJobs(c, true) })
 	route("GET", "/jobs/{id}/trace", labGetTrace)
 	route("GET", "/repository/commits/{sha}", labGetCommit)
+	route("GET", "/repository/commits/{sha}/statuses", labListStatuses)
 	s.routes.HandleFunc("GET /api/v4/user", func(w http.ResponseWriter, _ *http.Request) {
 		send(w, http.StatusOK, labUserOf(Self))
 	})
@@ -62,10 +63,15 @@ type labUser struct {
 func labUserOf(role Role) labUser { return labUser{role.id(), string(role)} }
 
 func labGetProject(c call) {
+	requests := "enabled"
+	if c.project.noRequests {
+		requests = "disabled"
+	}
 	send(c.w, http.StatusOK, struct {
-		ID   int64  `json:"id"`
-		Name string `json:"path_with_namespace"`
-	}{c.project.id, c.project.name})
+		ID       int64  `json:"id"`
+		Name     string `json:"path_with_namespace"`
+		Requests string `json:"merge_requests_access_level"`
+	}{c.project.id, c.project.name, requests})
 }
 
 func labGetMember(c call) {

@@ -12,6 +12,7 @@ type labNote struct {
 	Body     string    `json:"body"`
 	Created  time.Time `json:"created_at"`
 	System   bool      `json:"system"`
+	Internal bool      `json:"internal"`
 	Resolved bool      `json:"resolved"`
 	Position struct {
 		NewPath string `json:"new_path"`
@@ -22,7 +23,7 @@ type labNote struct {
 func labNoteOf(comment Comment) labNote {
 	note := labNote{
 		ID: comment.ID, Author: labUserOf(comment.Author), Body: comment.Body,
-		Created: timeOf(comment.ID), System: comment.System, Resolved: comment.Resolved,
+		Created: timeOf(comment.ID), System: comment.System, Internal: comment.Internal, Resolved: comment.Resolved,
 	}
 	note.Position.NewPath, note.Position.NewLine = comment.Path, comment.Line
 	return note

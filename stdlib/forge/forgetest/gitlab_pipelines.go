@@ -42,15 +42,37 @@ func labListJobs(c call, bridges bool) {
 	scopes := c.r.URL.Query()["scope[]"]
 	var jobs []labJob
 	for _, each := range slices.Backward(c.project.checks()) {
-		job := labJob{each.id, each.Name, "failed", c.project.webURL("jobs", int(each.id)), each.Optional, timeOf(each.id)}
-		if each.Passed {
-			job.Status = "success"
-		}
-		if each.sha == pipeline.sha && each.External == bridges && (scopes == nil || slices.Contains(scopes, job.Status)) {
+		job := c.labJob(each)
+		if each.sha == pipeline.sha && !each.External && each.Trigger == bridges && (scopes == nil || slices.Contains(scopes, job.Status)) {
 			jobs = append(jobs, job)
 		}
 	}
 	send(c.w, http.StatusOK, page(c, jobs))
+}
+
+func (c call) labJob(result check) labJob {
+	job := labJob{result.id, result.Name, "failed", c.project.webURL("jobs", int(result.id)), result.Optional, timeOf(result.id)}
+	if result.Passed {
+		job.Status = "success"
+	}
+	return job
+}
+
+// labListStatuses lists jobs too, and has them all in the stage that was asked for.
+func labListStatuses(c call) {
+	type status struct {
+		labJob
+		Description *string `json:"description"`
+	}
+	var statuses []status
+	for _, each := range c.project.checks() {
+		if each.sha == c.r.PathValue("sha") && each.External {
+			statuses = append(statuses, status{c.labJob(each), nullable(each.Output)})
+		} else if each.sha == c.r.PathValue("sha") {
+			statuses = append(statuses, status{labJob: c.labJob(each)})
+		}
+	}
+	send(c.w, http.StatusOK, page(c, statuses))
 }
 
 func labGetTrace(c call) {

@@ -65,6 +65,8 @@ type Comment struct {
 	Pending bool
 	// System marks one of GitLab's records of an event. GitHub does not list these.
 	System bool
+	// Internal marks a GitLab note that only members see. GitHub has none, and does not list these.
+	Internal bool
 }
 
 // Check is a result of CI.
@@ -73,8 +75,10 @@ type Check struct {
 	Passed       bool
 	// Optional is a failure that does not count: allow_failure, or a neutral conclusion.
 	Optional bool
-	// External is a commit status on GitHub, and a trigger job on GitLab.
+	// External is a commit status, which another CI system has set.
 	External bool
+	// Trigger is a job that starts another pipeline on GitLab, and any job on GitHub.
+	Trigger bool
 }
 
 type check struct {

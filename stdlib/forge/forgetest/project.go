@@ -19,6 +19,7 @@ type Project struct {
 	issues           []*issue
 	readOnly         bool
 	noDrafts         bool
+	noRequests       bool
 }
 
 // AddProject adds a repository such as "acme/app". If bare is the folder of a git
@@ -134,6 +135,9 @@ func (p *Project) RevokePush() { defer p.server.lock()(); p.readOnly = true }
 
 // RefuseDrafts puts a GitHub repository on a plan without drafts. GitLab always has them.
 func (p *Project) RefuseDrafts() { defer p.server.lock()(); p.noDrafts = true }
+
+// TurnOffMergeRequests does so in a GitLab project's settings.
+func (p *Project) TurnOffMergeRequests() { defer p.server.lock()(); p.noRequests = true }
 
 // Rename renames the project. Its former name then redirects.
 func (p *Project) Rename(name string) { defer p.server.lock()(); p.formerName, p.name = p.name, name }

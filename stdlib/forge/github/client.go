@@ -3,16 +3,14 @@ package github
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/stdlib/forge/internal/grant"
 	"github.com/conductor/conductor/stdlib/internal/httpapi"
 )
 
@@ -21,14 +19,8 @@ const gitUser = "x-access-token"
 // Client is a runtime.Forge for one repository.
 type Client struct {
 	api        *httpapi.Client
-	web        *url.URL
+	grant      grant.Grant
 	graphQLURL string
-	project    string
-	token      string
-	// variable is where the token came from, for errors.
-	variable string
-	// publishing keeps two callers from both finding no comment, and each adding one.
-	publishing *semaphore.Weighted
 }
 
 // New makes no request. Errors name variable as the source of the token.
@@ -49,8 +41,8 @@ func New(destination runtime.Destination, token, variable string) (*Client, erro
 		return nil, err
 	}
 	return &Client{
-		api: api, web: WebRoot(base), graphQLURL: strings.TrimSuffix(base.String(), "/v3") + "/graphql",
-		project: destination.Project, token: token, variable: variable, publishing: semaphore.NewWeighted(1),
+		api: api, grant: grant.New(WebRoot(base), destination.Project, token, variable),
+		graphQLURL: strings.TrimSuffix(base.String(), "/v3") + "/graphql",
 	}, nil
 }
 
@@ -90,11 +82,7 @@ func WebRoot(api *url.URL) *url.URL {
 
 // GitLogin implements runtime.Forge.
 func (c *Client) GitLogin(remoteURL string) (user, password string, ok bool) {
-	remote, err := url.Parse(remoteURL)
-	if err != nil || remote.Scheme != "https" || !httpapi.SameOrigin(remote, c.web) {
-		return "", "", false
-	}
-	return gitUser, c.token, true
+	return c.grant.GitLogin(gitUser, remoteURL)
 }
 
 // advise adds the remedy to a refusal of the token, given the rights that the call needs.
@@ -103,11 +91,5 @@ func (c *Client) advise(err error, rights string) error {
 	if refusal, ok := errors.AsType[*graphQLError](err); ok && refusal.Type == "FORBIDDEN" {
 		status = http.StatusForbidden
 	}
-	switch status {
-	case http.StatusUnauthorized:
-		return fmt.Errorf("the token in %s was rejected; replace it with a current one for %s: %w", c.variable, c.web.Host, err)
-	case http.StatusForbidden:
-		return fmt.Errorf("the token in %s needs %s on %s: %w", c.variable, rights, c.project, err)
-	}
-	return err
+	return c.grant.Advise(err, status, rights)
 }

@@ -30,12 +30,12 @@ func (c *Client) Comment(ctx context.Context, number int, markdown string) error
 // Issue reads an issue. It refuses a pull request, an issue with no description,
 // and one that has moved, so that each issue is known by one URL.
 func (c *Client) Issue(ctx context.Context, number int) (runtime.Issue, error) {
-	key := fmt.Sprintf("%s#%d", c.project, number)
-	found, err := httpapi.Get[issue](ctx, c.api, fmt.Sprintf("/repos/%s/issues/%d", c.project, number))
-	suffix := fmt.Sprintf("/%s/issues/%d", c.project, number)
+	key := fmt.Sprintf("%s#%d", c.grant.Project, number)
+	found, err := httpapi.Get[issue](ctx, c.api, fmt.Sprintf("/repos/%s/issues/%d", c.grant.Project, number))
+	suffix := fmt.Sprintf("/%s/issues/%d", c.grant.Project, number)
 	switch {
 	case httpapi.Status(err) == http.StatusNotFound:
-		return runtime.Issue{}, fmt.Errorf("%s has no issue %s that the token in %s can see; check the URL, and give the token access", c.web.Host, key, c.variable)
+		return runtime.Issue{}, fmt.Errorf("%s has no issue %s that the token in %s can see; check the URL, and give the token access", c.grant.Site.Host, key, c.grant.Variable)
 	case httpapi.Status(err) == http.StatusGone:
 		return runtime.Issue{}, fmt.Errorf("the issue %s was deleted, or its repository has issues turned off", key)
 	case err != nil:
@@ -48,7 +48,7 @@ func (c *Client) Issue(ctx context.Context, number int) (runtime.Issue, error) {
 		return runtime.Issue{}, fmt.Errorf("the issue %s has no description; add one, or give the task as text", key)
 	}
 	// The URL spells the project as GitHub does, however it was typed.
-	project := found.URL[len(found.URL)-len(suffix)+1:][:len(c.project)]
+	project := found.URL[len(found.URL)-len(suffix)+1:][:len(c.grant.Project)]
 	return runtime.Issue{
 		Key: fmt.Sprintf("%s#%d", project, number), URL: found.URL,
 		Title: found.Title, Body: strings.ReplaceAll(found.Body, "\r\n", "\n"),

@@ -54,40 +54,36 @@ func (p *pull) checkOpen() error {
 
 // Publish implements runtime.Forge.
 func (c *Client) Publish(ctx context.Context, proposal runtime.Proposal) (runtime.PullRequest, error) {
-	if err := c.publishing.Acquire(ctx, 1); err != nil {
-		return runtime.PullRequest{}, err
-	}
-	defer c.publishing.Release(1)
-	published, err := c.publish(ctx, proposal)
-	if err != nil {
-		return runtime.PullRequest{}, c.advise(err, "write access to contents and pull requests")
-	}
-	return runtime.PullRequest{Number: published.Number, URL: published.URL}, nil
+	published, err := c.grant.Publish(ctx, proposal, c.publish)
+	return published, c.advise(err, "write access to contents and pull requests")
 }
 
-func (c *Client) publish(ctx context.Context, proposal runtime.Proposal) (*pull, error) {
+func (c *Client) publish(ctx context.Context, proposal runtime.Proposal) (none runtime.PullRequest, err error) {
 	repo, err := c.repository(ctx)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	current, err := c.findOrCreate(ctx, repo, proposal)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if err := current.checkOpen(); err != nil {
-		return nil, err
+		return none, err
 	}
 	standIn, err := c.setDraft(ctx, current, proposal.Escalated)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if err := c.setText(ctx, repo, current, textOf(proposal, standIn)); err != nil {
-		return nil, err
+		return none, err
 	}
 	if err := c.setLabel(ctx, repo, current, proposal.Escalated); err != nil {
-		return nil, err
+		return none, err
 	}
-	return current, review.Keep(ctx, thread{c, repo, current.Number}, proposal.Review)
+	if err := review.Keep(ctx, thread{c, repo, current.Number}, proposal.Review); err != nil {
+		return none, err
+	}
+	return runtime.PullRequest{Number: current.Number, URL: current.URL}, nil
 }
 
 func (c *Client) findOrCreate(ctx context.Context, repo repository, proposal runtime.Proposal) (*pull, error) {

@@ -25,9 +25,9 @@ func (r repository) path(format string, values ...any) string {
 }
 
 func (c *Client) repository(ctx context.Context) (repository, error) {
-	repo, err := httpapi.Get[repository](ctx, c.api, "/repos/"+c.project)
+	repo, err := httpapi.Get[repository](ctx, c.api, "/repos/"+c.grant.Project)
 	if httpapi.Status(err) == http.StatusNotFound {
-		return repo, fmt.Errorf("%s has no repository %s that the token in %s can see; check the name, and give the token access", c.web.Host, c.project, c.variable)
+		return repo, fmt.Errorf("%s has no repository %s that the token in %s can see; check the name, and give the token access", c.grant.Site.Host, c.grant.Project, c.grant.Variable)
 	}
 	return repo, err
 }
@@ -45,7 +45,7 @@ func (c *Client) CheckAccess(ctx context.Context) error {
 	}
 	allowed, err := c.gitAcceptsPush(ctx, repo)
 	if err == nil && !allowed {
-		return fmt.Errorf("the token in %s may not push to %s; it needs write access to contents and pull requests", c.variable, repo.FullName)
+		return fmt.Errorf("the token in %s may not push to %s; it needs write access to contents and pull requests", c.grant.Variable, repo.FullName)
 	}
 	return err
 }
@@ -53,12 +53,12 @@ func (c *Client) CheckAccess(ctx context.Context) error {
 // gitAcceptsPush makes the first request of a push, which changes nothing. The
 // repository's permissions describe a user, so they say no to every app's token.
 func (c *Client) gitAcceptsPush(ctx context.Context, repo repository) (bool, error) {
-	login := base64.StdEncoding.EncodeToString([]byte(gitUser + ":" + c.token))
+	login := base64.StdEncoding.EncodeToString([]byte(gitUser + ":" + c.grant.Token))
 	git, err := httpapi.New(httpapi.Config{
 		Service: "GitHub",
-		BaseURL: c.web.String(),
+		BaseURL: c.grant.Site.String(),
 		Header:  http.Header{"Authorization": {"Basic " + login}, "Accept": {"*/*"}},
-		Secrets: []string{c.token, login},
+		Secrets: []string{c.grant.Token, login},
 	})
 	if err != nil {
 		return false, err

@@ -37,9 +37,14 @@ func (c *Client) feedback(ctx context.Context, number int) ([]runtime.Feedback, 
 	if err != nil {
 		return nil, err
 	}
+	external, err := c.failedStatuses(ctx, home, current, remarks)
+	if err != nil {
+		return nil, err
+	}
+	remarks = append(remarks, external...)
 	for _, discussion := range discussions {
 		for _, each := range discussion.Notes {
-			if !each.System && !each.Resolved {
+			if !each.System && !each.Resolved && !each.Internal {
 				remarks = append(remarks, each.remark())
 			}
 		}

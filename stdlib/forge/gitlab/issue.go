@@ -27,7 +27,7 @@ func (c *Client) Issue(ctx context.Context, number int) (runtime.Issue, error) {
 	found, err := httpapi.Get[issue](ctx, c.api, home.path("/issues/%d", number))
 	switch {
 	case httpapi.Status(err) == http.StatusNotFound:
-		return runtime.Issue{}, fmt.Errorf("%s has no issue %s that the token in %s can see; it may be confidential or deleted", c.web.Host, key, c.variable)
+		return runtime.Issue{}, fmt.Errorf("%s has no issue %s that the token in %s can see; it may be confidential or deleted", c.grant.Site.Host, key, c.grant.Variable)
 	case err != nil:
 		return runtime.Issue{}, c.advise(err)
 	case found.MovedTo != 0:

@@ -29,7 +29,8 @@ type job struct {
 }
 
 // failedJobs includes the jobs that trigger other pipelines, which GitLab lists
-// apart as bridges, and which have no log.
+// apart as bridges, and which have no log. From 19.2 that list is also called
+// trigger_jobs, a name that earlier servers lack.
 func (c *Client) failedJobs(ctx context.Context, home project, current mergeRequest) (remarks []review.Remark, err error) {
 	if fresh, err := c.pipelineIsFresh(ctx, home, current); !fresh {
 		return nil, err
@@ -47,13 +48,34 @@ func (c *Client) failedJobs(ctx context.Context, home project, current mergeRequ
 			if kind == "jobs" {
 				text = prose.Paragraphs(text, c.jobLog(ctx, home, failed))
 			}
-			remarks = append(remarks, review.Remark{
-				Feedback: runtime.Feedback{ID: fmt.Sprintf("job-%d", failed.ID), Author: failed.Name, CI: true, Text: text},
-				At:       failed.Finished,
-			})
+			remarks = append(remarks, failed.remark(text))
 		}
 	}
 	return remarks, ctx.Err()
+}
+
+type commitStatus struct {
+	job
+	Status      string `json:"status"`
+	Description string `json:"description"`
+	Target      string `json:"target_url"`
+}
+
+// failedStatuses returns what other CI systems have reported, which no list of jobs
+// has. GitLab files it under the stage "external", which a job may be in as well.
+func (c *Client) failedStatuses(ctx context.Context, home project, current mergeRequest, jobs []review.Remark) (remarks []review.Remark, err error) {
+	statuses, err := httpapi.List[commitStatus](ctx, c.api, home.path("/repository/commits/%s/statuses?stage=external&per_page=100", current.SHA))
+	for _, each := range statuses {
+		remark := each.remark(prose.Paragraphs("The check ended in failure. "+each.Target, prose.Excerpt(c.api.Redact(each.Description))))
+		if each.Status == "failed" && !each.AllowFailure && !slices.ContainsFunc(jobs, func(job review.Remark) bool { return job.ID == remark.ID }) {
+			remarks = append(remarks, remark)
+		}
+	}
+	return remarks, err
+}
+
+func (j job) remark(text string) review.Remark {
+	return review.Remark{Feedback: runtime.Feedback{ID: fmt.Sprintf("job-%d", j.ID), Author: j.Name, CI: true, Text: text}, At: j.Finished}
 }
 
 // pipelineIsFresh says whether the latest pipeline ran on the latest commit, or on

@@ -18,6 +18,8 @@ type project struct {
 	ID       int64  `json:"id"`
 	Name     string `json:"path_with_namespace"`
 	Archived bool   `json:"archived"`
+	// MergeRequests is "disabled", "private" or "enabled".
+	MergeRequests string `json:"merge_requests_access_level"`
 }
 
 // path uses the ID, since the old name of a renamed project takes no writes.
@@ -39,9 +41,9 @@ func (u user) account() string {
 }
 
 func (c *Client) project(ctx context.Context) (project, error) {
-	home, err := httpapi.Get[project](ctx, c.api, "/projects/"+url.PathEscape(c.name))
+	home, err := httpapi.Get[project](ctx, c.api, "/projects/"+url.PathEscape(c.grant.Project))
 	if httpapi.Status(err) == http.StatusNotFound {
-		return home, fmt.Errorf("%s has no project %s that the token in %s can see; check the name, and give the token access", c.web.Host, c.name, c.variable)
+		return home, fmt.Errorf("%s has no project %s that the token in %s can see; check the name, and give the token access", c.grant.Site.Host, c.grant.Project, c.grant.Variable)
 	}
 	return home, err
 }
@@ -61,17 +63,20 @@ func (c *Client) checkAccess(ctx context.Context) error {
 	if home.Archived {
 		return fmt.Errorf("%s is archived; unarchive it, or deliver elsewhere", home.Name)
 	}
+	if home.MergeRequests == "disabled" {
+		return fmt.Errorf("%s has merge requests turned off; turn them on in its general settings, or deliver elsewhere", home.Name)
+	}
 	member, err := c.mayWrite(ctx, home, self.account())
 	if err != nil {
 		return err
 	}
 	if !member && !self.Admin {
-		return fmt.Errorf("the token in %s may not push to %s; it needs the Developer role or a higher one", c.variable, home.Name)
+		return fmt.Errorf("the token in %s may not push to %s; it needs the Developer role or a higher one", c.grant.Variable, home.Name)
 	}
 	// Only access tokens can describe themselves, so a failure here proves nothing.
 	token, _ := httpapi.Get[struct{ Scopes []string }](ctx, c.api, "/personal_access_tokens/self")
 	if slices.Contains(token.Scopes, "read_api") && !slices.Contains(token.Scopes, "api") {
-		return fmt.Errorf("the token in %s can only read the API; it needs the api scope", c.variable)
+		return fmt.Errorf("the token in %s can only read the API; it needs the api scope", c.grant.Variable)
 	}
 	return ctx.Err()
 }

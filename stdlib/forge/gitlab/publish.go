@@ -37,33 +37,29 @@ func (m *mergeRequest) checkOpen() error {
 
 // Publish implements runtime.Forge.
 func (c *Client) Publish(ctx context.Context, proposal runtime.Proposal) (runtime.PullRequest, error) {
-	if err := c.publishing.Acquire(ctx, 1); err != nil {
-		return runtime.PullRequest{}, err
-	}
-	defer c.publishing.Release(1)
-	published, err := c.publish(ctx, proposal)
-	if err != nil {
-		return runtime.PullRequest{}, c.advise(err)
-	}
-	return runtime.PullRequest{Number: published.Number, URL: published.URL}, nil
+	published, err := c.grant.Publish(ctx, proposal, c.publish)
+	return published, c.advise(err)
 }
 
-func (c *Client) publish(ctx context.Context, proposal runtime.Proposal) (*mergeRequest, error) {
+func (c *Client) publish(ctx context.Context, proposal runtime.Proposal) (none runtime.PullRequest, err error) {
 	home, err := c.project(ctx)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	current, err := c.findOrCreate(ctx, home, proposal)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if err := current.checkOpen(); err != nil {
-		return nil, err
+		return none, err
 	}
 	if err := c.update(ctx, home, current, proposal); err != nil {
-		return nil, err
+		return none, err
 	}
-	return current, review.Keep(ctx, thread{c, home, current.Number}, proposal.Review)
+	if err := review.Keep(ctx, thread{c, home, current.Number}, proposal.Review); err != nil {
+		return none, err
+	}
+	return runtime.PullRequest{Number: current.Number, URL: current.URL}, nil
 }
 
 func (c *Client) findOrCreate(ctx context.Context, home project, proposal runtime.Proposal) (*mergeRequest, error) {

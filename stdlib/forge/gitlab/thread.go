@@ -10,12 +10,14 @@ import (
 )
 
 type note struct {
-	ID       int64     `json:"id"`
-	Author   user      `json:"author"`
-	Body     string    `json:"body"`
-	Created  time.Time `json:"created_at"`
-	System   bool      `json:"system"`
-	Resolved bool      `json:"resolved"`
+	ID      int64     `json:"id"`
+	Author  user      `json:"author"`
+	Body    string    `json:"body"`
+	Created time.Time `json:"created_at"`
+	System  bool      `json:"system"`
+	// Internal notes are hidden from people who can read the merge request.
+	Internal bool `json:"internal"`
+	Resolved bool `json:"resolved"`
 	Position struct {
 		NewPath string `json:"new_path"`
 		OldPath string `json:"old_path"`
