@@ -49,7 +49,13 @@ func NewServer(tb testing.TB, api API, script Script) *Server {
 	s := &Server{tb: tb, api: api, script: script}
 	mux := http.NewServeMux()
 	mux.HandleFunc(api.Route, s.serve)
-	listener := httptest.NewServer(mux)
+	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Upgrade") != "" { // at any other refusal of a WebSocket, Codex backs off before it turns to HTTP
+			w.WriteHeader(http.StatusUpgradeRequired)
+			return
+		}
+		mux.ServeHTTP(w, r)
+	}))
 	tb.Cleanup(listener.Close)
 	s.URL = listener.URL
 	return s

@@ -80,7 +80,8 @@ type answerBlock struct {
 	Commits []commitBlock `hcl:"commit,block"`
 }
 
-// commitBlock is a commit block as written.
+// commitBlock is a commit block as written. Its edits repeat those of answerBlock: decoded
+// apart, from the rest of the body, a misspelt attribute would get no suggestion.
 type commitBlock struct {
 	Subject      string    `hcl:"subject,label"`
 	SubjectRange hcl.Range `hcl:"subject,label_range"`
