@@ -93,3 +93,16 @@ type Workbench interface {
 	// Exec is Run with stderr too. Ending one program ends no other.
 	Exec(ctx context.Context, argv, env []string, stdout, stderr io.Writer) error
 }
+
+// Strings reads a setting that is a list of strings. A null, there or in the list, gives none.
+func Strings(setting cty.Value) (list []string) {
+	if setting.IsNull() {
+		return nil
+	}
+	for _, element := range setting.AsValueSlice() {
+		if !element.IsNull() {
+			list = append(list, element.AsString())
+		}
+	}
+	return list
+}

@@ -1,6 +1,9 @@
 package runtime
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Finding is one problem that a check or a judge reports.
 type Finding struct {
@@ -34,6 +37,17 @@ const (
 	Medium   Severity = "medium"
 	Low      Severity = "low"
 )
+
+// Severities lists them, worst first.
+func Severities() []Severity { return []Severity{Critical, High, Medium, Low} }
+
+// Rank is lowest for the worst, and highest for what is no severity.
+func (s Severity) Rank() int {
+	if at := slices.Index(Severities(), s); at >= 0 {
+		return at
+	}
+	return len(Severities())
+}
 
 // The types of finding that the engine knows. Judges may use any others.
 const (

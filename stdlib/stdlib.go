@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/compiler"
@@ -89,32 +90,24 @@ const policyFolder = "policies/"
 type Policies struct{}
 
 // Names lists the standard policies.
-func (Policies) Names() []string {
-	folders, _ := fs.Glob(embedded, policyFolder+"*") // the pattern is well formed
-	return publicNames(folders)
-}
+func (Policies) Names() []string { return matching(policyFolder + "*") }
 
 // Module lists the files of a standard policy.
-func (Policies) Module(name string) ([]string, error) {
-	folders, _ := fs.Glob(embedded, policyFolder+"*") // the pattern is well formed
-	for _, folder := range folders {
-		if publicName(folder) == name {
-			files, _ := fs.Glob(embedded, folder+"/*.hcl")
-			return publicNames(files), nil
-		}
+func (p Policies) Module(name string) ([]string, error) {
+	if !slices.Contains(p.Names(), name) {
+		return nil, fmt.Errorf("there is no standard policy %q. %s", name, lang.Suggest(name, p.Names()))
 	}
-	return nil, fmt.Errorf("there is no standard policy %q. %s", name, lang.Suggest(name, publicNames(folders)))
+	return matching(embeddedPath(name) + "/*.hcl"), nil
 }
 
 // Tests lists the files of tests that a standard policy ships with.
 func (Policies) Tests(name string) []string {
-	files, _ := fs.Glob(embedded, policyFolder+strings.TrimPrefix(name, lang.StdPrefix)+"/tests/*"+lang.TestSuffix) // Module has accepted the name
-	return publicNames(files)
+	return matching(embeddedPath(name) + "/tests/*" + lang.TestSuffix)
 }
 
 // ReadFile returns a file of a standard policy.
 func (Policies) ReadFile(name string) ([]byte, error) {
-	return embedded.ReadFile(policyFolder + strings.TrimPrefix(name, lang.StdPrefix))
+	return embedded.ReadFile(embeddedPath(name))
 }
 
 // Folder returns all the files of a standard policy, with its prompts and tests.
@@ -122,15 +115,16 @@ func (p Policies) Folder(name string) (fs.FS, error) {
 	if _, err := p.Module(name); err != nil {
 		return nil, err
 	}
-	return fs.Sub(embedded, policyFolder+strings.TrimPrefix(name, lang.StdPrefix))
+	return fs.Sub(embedded, embeddedPath(name))
 }
 
-func publicName(path string) string { return lang.StdPrefix + strings.TrimPrefix(path, policyFolder) }
+func embeddedPath(name string) string { return policyFolder + strings.TrimPrefix(name, lang.StdPrefix) }
 
-func publicNames(paths []string) []string {
-	names := make([]string, len(paths))
-	for i, path := range paths {
-		names[i] = publicName(path)
+// matching returns, as policies name them, the embedded files and folders that match a pattern.
+func matching(pattern string) []string {
+	names, _ := fs.Glob(embedded, pattern) // a bad pattern matches nothing
+	for i, path := range names {
+		names[i] = lang.StdPrefix + strings.TrimPrefix(path, policyFolder)
 	}
 	return names
 }

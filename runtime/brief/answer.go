@@ -156,7 +156,7 @@ func ReadVerdict(raw json.RawMessage) (machine.Result, error) {
 func tidy(finding *runtime.Finding) error {
 	finding.Votes, finding.RaisedBy, finding.Unconfirmed = 0, "", false // only the engine counts votes
 	finding.Severity = runtime.Severity(strings.ToLower(string(finding.Severity)))
-	if !slices.Contains(severities, finding.Severity) {
+	if !slices.Contains(runtime.Severities(), finding.Severity) {
 		return fmt.Errorf("has the severity %.40q, which is not critical, high, medium or low", finding.Severity)
 	}
 	if kind := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(finding.Type)); strings.HasPrefix(kind, runtime.HardLimitFinding) {

@@ -107,11 +107,9 @@ func stepSchema(node *compiler.Node, proposes, hasIntent bool) *jsonschema.Schem
 	return answer
 }
 
-var severities = []runtime.Severity{runtime.Critical, runtime.High, runtime.Medium, runtime.Low}
-
 func judgeSchema() *jsonschema.Schema {
 	finding := object(properties{
-		"severity": choice(severities...),
+		"severity": choice(runtime.Severities()...),
 		"type": text(`A short category, if possible one of: ` + strings.Join(consensus.Types, ", ") + `. Use "hard_limit" for, and only for, a broken hard limit, ` +
 			`and "delegation" for a change that only a person may decide and that no person has accepted.`),
 		"path":    text("The file, from the repository's root."),

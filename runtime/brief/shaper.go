@@ -83,7 +83,7 @@ func ReadShaped(raw json.RawMessage) (shaped Shaped, err error) {
 	}
 	draft := contract.Contract{Task: given.Contract.Task, Scope: given.Contract.Scope, NonGoals: given.Contract.NonGoals}
 	for i, criterion := range given.Contract.Criteria {
-		draft.Criteria = append(draft.Criteria, contract.Criterion{ID: fmt.Sprintf("AC%d", i+1), Given: criterion.Given, When: criterion.When, Then: criterion.Then})
+		draft.Criteria = append(draft.Criteria, contract.Criterion{ID: contract.ID(i), Given: criterion.Given, When: criterion.When, Then: criterion.Then})
 	}
 	if err := draft.Check(); err != nil {
 		return shaped, fmt.Errorf("the contract is not well formed: %w", err)

@@ -62,7 +62,7 @@ func votesOf(ballots []runtime.Ballot) (votes []*vote) {
 
 func merge(group []*vote, seats int) runtime.Finding {
 	slices.SortFunc(group, func(a, b *vote) int { return cmp.Compare(a.seat, b.seat) })
-	worst := slices.MinFunc(group, func(a, b *vote) int { return cmp.Compare(rank(a.Severity), rank(b.Severity)) })
+	worst := slices.MinFunc(group, func(a, b *vote) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) })
 	merged := worst.Finding
 	var members []string
 	failing := 0
@@ -96,14 +96,9 @@ func merge(group []*vote, seats int) runtime.Finding {
 func byGravity(a, b runtime.Finding) int {
 	gravity := func(f runtime.Finding) int {
 		if f.Type == runtime.HardLimitFinding {
-			return min(rank(f.Severity), rank(runtime.High))
+			return min(f.Severity.Rank(), runtime.High.Rank())
 		}
-		return rank(f.Severity)
+		return f.Severity.Rank()
 	}
 	return cmp.Or(cmp.Compare(gravity(a), gravity(b)), cmp.Compare(b.Votes, a.Votes))
-}
-
-// rank is lowest for the worst.
-func rank(severity runtime.Severity) int {
-	return -slices.Index([]runtime.Severity{runtime.Low, runtime.Medium, runtime.High, runtime.Critical}, severity)
 }

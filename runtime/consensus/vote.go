@@ -2,12 +2,11 @@ package consensus
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/conductor/conductor/compiler/words"
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime"
 )
 
@@ -32,14 +31,10 @@ type vote struct {
 }
 
 var (
-	filePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[\w-]+(?:\.test|\.spec)?\.(?:go|[cm]?[jt]sx?|py|rb|rs|java|kt|cs|php|swift|c|h|cc|cpp|sql|sh|md|ya?ml|toml|tf|vue|html|css)\b`)
-	})
-	labelPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:REQ|AC|CVE)-?\d[\d-]*`) })
+	filePattern  = lazy.Regexp(`[\w-]+(?:\.test|\.spec)?\.(?:go|[cm]?[jt]sx?|py|rb|rs|java|kt|cs|php|swift|c|h|cc|cpp|sql|sh|md|ya?ml|toml|tf|vue|html|css)\b`)
+	labelPattern = lazy.Regexp(`\b(?:REQ|AC|CVE)-?\d[\d-]*`)
 	// namePattern finds `quoted`, called(), camelCase and snake_case names, and /routes.
-	namePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("`[^`]{1,60}`" + `|\w+\(|\w*[a-z][A-Z]\w*|\w+_\w+|\s/[\w/-]+`)
-	})
+	namePattern = lazy.Regexp("`[^`]{1,60}`" + `|\w+\(|\w*[a-z][A-Z]\w*|\w+_\w+|\s/[\w/-]+`)
 )
 
 func readVote(seat int, member string, finding runtime.Finding) *vote {

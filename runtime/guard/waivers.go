@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 const changesLinter = "changes the settings of a scanner or linter"
@@ -24,13 +26,11 @@ var (
 	linterSections = []string{"ruff", "flake8", "pylint", "mypy", "pyright", "bandit", "lints"}
 )
 
-var waiver = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:#|//|/\*|<!--|--)\s*(?:\w+:\s*)??(` +
-		`nosec\b|(?i:noqa)\b|nolint\b|NOLINT|nosemgrep\b|ast-grep-ignore|NOSONAR\b|lint:(?:file-)?ignore|gosec:disable|(?:es|ox|ts|style)lint-disable|biome-ignore|deno-lint-ignore` +
-		`|@ts-(?:ignore|nocheck|expect-error)|(?:type|pyright): ?ignore|mypy: ignore-errors|pylint: ?disable|rubocop: ?(?:disable|todo)|shellcheck disable|hadolint ignore` +
-		`|pragma: no cover|(?:istanbul|c8|v8) ignore|checkov:skip|(?:tfsec|trivy):ignore|(?:lgtm|codeql) ?\[)` +
-		`|(gitleaks:allow|trufflehog:ignore|pragma: allowlist secret|@Suppress(?:FB)?Warnings|@Suppress\(|#!?\[(?:allow|expect)\()`)
-})
+var waiver = lazy.Regexp(`(?:#|//|/\*|<!--|--)\s*(?:\w+:\s*)??(` +
+	`nosec\b|(?i:noqa)\b|nolint\b|NOLINT|nosemgrep\b|ast-grep-ignore|NOSONAR\b|lint:(?:file-)?ignore|gosec:disable|(?:es|ox|ts|style)lint-disable|biome-ignore|deno-lint-ignore` +
+	`|@ts-(?:ignore|nocheck|expect-error)|(?:type|pyright): ?ignore|mypy: ignore-errors|pylint: ?disable|rubocop: ?(?:disable|todo)|shellcheck disable|hadolint ignore` +
+	`|pragma: no cover|(?:istanbul|c8|v8) ignore|checkov:skip|(?:tfsec|trivy):ignore|(?:lgtm|codeql) ?\[)` +
+	`|(gitleaks:allow|trufflehog:ignore|pragma: allowlist secret|@Suppress(?:FB)?Warnings|@Suppress\(|#!?\[(?:allow|expect)\()`)
 
 // securityWaiver matches those that silence a rule of the hardener. A first draft is
 // held to them too, since no gate would ever see what they hide.

@@ -8,14 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime/process"
 )
 
-var shellWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|"[^"]*"|[^\s'";|&<>()=]+`) })
+var shellWord = lazy.Regexp(`'[^']*'|"[^"]*"|[^\s'";|&<>()=]+`)
 
 // NamedFiles lists the files that a command, run in dir, names as its program, its
 // arguments or the words of its shell string.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/conductor/conductor/compiler"
 )
 
 // Spend is what model calls have cost, failed ones included.
@@ -73,3 +75,18 @@ func (s *State) overBudget(work Work) string {
 	}
 	return ""
 }
+
+// Budget caps a run.
+type Budget struct {
+	USD     float64 `json:"usd"`
+	Calls   int     `json:"calls"`
+	Seconds float64 `json:"seconds"`
+}
+
+// BudgetOf returns the budget that a tier's policy sets.
+func BudgetOf(tier *compiler.Tier) Budget {
+	return Budget{USD: tier.Budget.USD, Calls: tier.Budget.Calls, Seconds: tier.Budget.Time.Seconds()}
+}
+
+// Time is the cap on time with work running.
+func (b Budget) Time() time.Duration { return time.Duration(b.Seconds * float64(time.Second)) }

@@ -71,19 +71,6 @@ func (s *State) decideOnNode(e Event) error {
 	return nil
 }
 
-// Takes reports whether a decision is an answer to this wait.
-func (w *Wait) Takes(decision EventType) bool {
-	switch w.Kind {
-	case ForApproval, ForConsent, ForCommands, ForLift, ForRuling, ForBlockedGate, ForVerdict:
-		return decision == Approved || decision == Rejected
-	case ForItems:
-		return decision == Rejected
-	case ForAnswer:
-		return decision == Answered
-	}
-	return false
-}
-
 func (s *State) approve(node *Node, e Event) error {
 	switch {
 	case node.Gate != nil:

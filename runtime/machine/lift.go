@@ -1,32 +1,12 @@
 package machine
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/compiler"
 )
-
-// Raised returns the classification with the floors that a lock and a task's words set.
-func (c Classification) Raised(plan *compiler.Plan, task string) Classification {
-	if !plan.Allows(plan.Tier(c.Tier)) {
-		c = c.LiftedTo(plan.MinTier, "the policy locks its lowest tier")
-	}
-	if to := plan.LiftFrom(plan.Tier(c.Tier)); to != nil {
-		if limits := plan.Intent.LimitsMentioned(task); len(limits) > 0 {
-			return c.LiftedTo(to, "the task touches "+limitNames(limits))
-		}
-	}
-	return c
-}
-
-// LiftedTo returns the classification in a higher tier.
-func (c Classification) LiftedTo(tier *compiler.Tier, because string) Classification {
-	c.LiftedFrom, c.Tier, c.LiftedBecause = cmp.Or(c.LiftedFrom, c.Tier), tier.Name, because
-	return c
-}
 
 func limitNames(limits []string) string {
 	if len(limits) == 1 {

@@ -2,15 +2,11 @@ package machine
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/shopspring/decimal"
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/lang"
@@ -84,47 +80,6 @@ type Recollection struct {
 	Text string `json:"text"`
 }
 
-// Classification says which tier a task has, and why.
-type Classification struct {
-	Tier    string                 `json:"tier"`
-	Score   json.Number            `json:"score,omitempty"`
-	Signals map[string]json.Number `json:"signals,omitempty"`
-	Reasons map[string]string      `json:"reasons,omitempty"`
-	By      Classifier             `json:"by"`
-	// Estimate is set if a signal comes from the policy's rules.
-	Estimate bool `json:"estimate,omitempty"`
-	// LiftedFrom is the tier that the rest gave, if the task or its work called for a higher one.
-	LiftedFrom    string `json:"lifted_from,omitempty"`
-	LiftedBecause string `json:"lifted_because,omitempty"`
-	// Spend is what asking the classifier agent cost.
-	Spend Spend `json:"spend,omitzero"`
-}
-
-// Classifier is what settled a task's tier.
-type Classifier string
-
-// The ways in which a tier is settled.
-const (
-	ByOnlyTier Classifier = "only_tier"
-	ByTierFlag Classifier = "tier_flag"
-	BySignals  Classifier = "signals"
-	ByRules    Classifier = "rules"
-	ByAgent    Classifier = "agent"
-)
-
-// Classify scores signals. The caller says where they came from.
-func Classify(plan *compiler.Plan, signals compiler.Signals, by Classifier) (Classification, error) {
-	score, tier, err := plan.Classify(signals)
-	if err != nil {
-		return Classification{}, err
-	}
-	result := Classification{Tier: tier.Name, Score: json.Number(score.String()), Signals: map[string]json.Number{}, By: by, Estimate: by == ByRules}
-	for name, value := range signals {
-		result.Signals[name] = json.Number(value.String())
-	}
-	return result, nil
-}
-
 // Compile turns pinned sources into a plan. It must be pure.
 type Compile func(*lang.Sources) (*compiler.Plan, error)
 
@@ -158,43 +113,6 @@ func (p *Pin) Verify(compile Compile) (*compiler.Plan, *compiler.Tier, error) {
 	}
 	return plan, tier, nil
 }
-
-func (c Classification) verify(plan *compiler.Plan) error {
-	if c.By == ByTierFlag || len(plan.Tiers) == 1 {
-		return nil
-	}
-	signals := compiler.Signals{}
-	for name, text := range c.Signals {
-		value, err := decimal.NewFromString(text.String())
-		if err != nil {
-			return fmt.Errorf("its signal %s is not a number: %w", name, err)
-		}
-		signals[name] = value
-	}
-	_, tier, err := plan.Classify(signals)
-	if err != nil {
-		return fmt.Errorf("its signals do not fit its pinned policy: %w", err)
-	}
-	if tier.Name != cmp.Or(c.LiftedFrom, c.Tier) || slices.Index(plan.Tiers, plan.Tier(c.Tier)) < slices.Index(plan.Tiers, tier) {
-		return fmt.Errorf("it names tier %q, but its signals give %q", c.Tier, tier.Name)
-	}
-	return nil
-}
-
-// Budget caps a run.
-type Budget struct {
-	USD     float64 `json:"usd"`
-	Calls   int     `json:"calls"`
-	Seconds float64 `json:"seconds"`
-}
-
-// BudgetOf returns the budget that a tier's policy sets.
-func BudgetOf(tier *compiler.Tier) Budget {
-	return Budget{USD: tier.Budget.USD, Calls: tier.Budget.Calls, Seconds: tier.Budget.Time.Seconds()}
-}
-
-// Time is the cap on time with work running.
-func (b Budget) Time() time.Duration { return time.Duration(b.Seconds * float64(time.Second)) }
 
 // Title returns the task in one line.
 func (p *Pin) Title() string {

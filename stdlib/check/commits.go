@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/git"
 )
 
 // codeCommit is a commit that changed something besides tests and the dossier.
@@ -19,7 +21,7 @@ func (d *dossier) codeCommits(ctx context.Context, since string) (commits []code
 		return nil, err
 	}
 	log, err := d.Bench.Git(ctx, "log", "--reverse", "--no-merges", "--no-renames", "--no-show-signature", "-z", "--name-only", "--format=/%H %s", since+".."+d.Head, "--")
-	for _, field := range splitAtNUL(log) {
+	for _, field := range git.Fields(log) {
 		field = strings.TrimPrefix(field, "\n")
 		if header, ok := strings.CutPrefix(field, "/"); ok { // no path starts with a slash
 			hash, subject, _ := strings.Cut(header, " ")

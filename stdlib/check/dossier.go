@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/stdlib/check/internal/brd"
 )
 
@@ -60,7 +61,7 @@ func (d *dossier) readSpecs(ctx context.Context) error {
 	if err != nil || listing == "" {
 		return err
 	}
-	for _, file := range splitAtNUL(listing) {
+	for _, file := range git.Fields(listing) {
 		if !strings.EqualFold(path.Ext(file), ".md") {
 			continue
 		}
@@ -71,7 +72,7 @@ func (d *dossier) readSpecs(ctx context.Context) error {
 		}
 	}
 	listing, err = d.Bench.Git(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", d.RunBase, d.Head, "--", folder)
-	for _, file := range splitAtNUL(listing) {
+	for _, file := range git.Fields(listing) {
 		d.fresh[file] = true
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/conductor/conductor/lang"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/git"
 )
 
 const maxTextBytes = 16 << 20
@@ -22,7 +23,7 @@ func literal(path string) string { return ":(literal)" + path }
 // ways, which are letters of git's --diff-filter.
 func changedPaths(ctx context.Context, bench runtime.Workbench, from, to, ways string) ([]string, error) {
 	listing, err := bench.Git(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules", "--diff-filter="+ways, from, to)
-	return splitAtNUL(listing), err
+	return git.Fields(listing), err
 }
 
 // readFile reads a file of the worktree, and follows no link out of it.
@@ -59,15 +60,37 @@ func asText(data []byte) string {
 
 // textAt returns a file as it is at a commit, or "" if there is none.
 func textAt(ctx context.Context, bench runtime.Workbench, commit, name string) (string, error) {
-	listing, err := bench.Git(ctx, "ls-tree", "-l", commit, "--", literal(name))
-	var mode, kind, object string
-	var size int
-	if n, _ := fmt.Sscan(listing, &mode, &kind, &object, &size); n < 4 || kind != "blob" || size > maxTextBytes {
+	found, err := blobAt(ctx, bench, commit, name)
+	if found == nil || found.size > maxTextBytes {
 		return "", err
 	}
-	data, err := bench.Git(ctx, "cat-file", "blob", object)
-	if len(data) < size {
-		data += "\n" // in UTF-16 it is half of a character
+	data, err := found.read(ctx, bench)
+	return asText(data), err
+}
+
+// blob is a file or a symbolic link in a commit.
+type blob struct {
+	mode, object string
+	size         int
+}
+
+// blobAt returns nil if the commit has none of that name.
+func blobAt(ctx context.Context, bench runtime.Workbench, commit, name string) (*blob, error) {
+	listing, err := bench.Git(ctx, "ls-tree", "--long", commit, "--", literal(name))
+	var found blob
+	var kind string
+	if n, _ := fmt.Sscan(listing, &found.mode, &kind, &found.object, &found.size); n < 4 || kind != "blob" {
+		return nil, err
 	}
-	return asText([]byte(data)), err
+	return &found, nil
+}
+
+// read puts back the last line end, which a golden file needs, and which in UTF-16 is
+// half of a character.
+func (b *blob) read(ctx context.Context, bench runtime.Workbench) ([]byte, error) {
+	data, err := bench.Git(ctx, "cat-file", "blob", b.object)
+	if len(data) < b.size {
+		data += "\n"
+	}
+	return []byte(data), err
 }

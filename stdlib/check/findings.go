@@ -23,9 +23,7 @@ func findingAt(severity runtime.Severity, path string, line int, format string, 
 
 // testFinding is placed at a test, and ends with its output.
 func testFinding(severity runtime.Severity, test results.Test, format string, args ...any) runtime.Finding {
-	f := withOutput(finding(severity, format, args...), test.Output)
-	f.Path, f.Line = test.File, test.Line
-	return f
+	return withOutput(findingAt(severity, test.File, test.Line, format, args...), test.Output)
 }
 
 func withOutput(f runtime.Finding, output string) runtime.Finding {

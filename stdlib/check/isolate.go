@@ -6,12 +6,11 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/stdlib/check/internal/results"
 )
 
@@ -81,7 +80,7 @@ func (o *outcome) obstacles() (obstacles []obstacle) {
 	return obstacles
 }
 
-var goError = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\S+\.go):(\d+):\d+: .*`) })
+var goError = lazy.Regexp(`(?m)^(\S+\.go):(\d+):\d+: .*`)
 
 func (o *outcome) compileErrors(fault results.Fault) (places []obstacle) {
 	if fault.Package == "" || fault.Late {

@@ -2,10 +2,12 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/conductor/conductor/compiler/glob"
+	"github.com/conductor/conductor/runtime"
 )
 
 // The readers of settings take null, at any depth, as empty.
@@ -17,16 +19,8 @@ func textOf(value cty.Value) string {
 	return value.AsString()
 }
 
-func listOf(value cty.Value) (list []string) {
-	if value.IsNull() {
-		return nil
-	}
-	for _, element := range value.AsValueSlice() {
-		if text := textOf(element); text != "" {
-			list = append(list, text)
-		}
-	}
-	return list
+func listOf(value cty.Value) []string {
+	return slices.DeleteFunc(runtime.Strings(value), func(text string) bool { return text == "" })
 }
 
 func mapOf[T any](value cty.Value, read func(cty.Value) T) map[string]T {

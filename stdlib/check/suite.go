@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/runtime/process"
 	"github.com/conductor/conductor/stdlib/check/internal/results"
 	"github.com/conductor/conductor/stdlib/detect"
@@ -75,12 +76,8 @@ func (s *suite) close() { _ = s.root.Close() }
 
 func (s *suite) list(ctx context.Context, commit string) error {
 	listing, err := s.bench.Git(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
-	s.paths = splitAtNUL(listing)
+	s.paths = git.Fields(listing)
 	return err
-}
-
-func splitAtNUL(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
 }
 
 func (s *suite) checkOut(ctx context.Context, commit string, fromHead ...string) error {

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/git"
 )
@@ -118,8 +117,8 @@ type identifier struct {
 }
 
 var (
-	lineNumbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(:|\bline )\d+`) })
-	numbers     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)?(ms|s|µs)\b|:\d+`) })
+	lineNumbers = lazy.Regexp(`(:|\bline )\d+`)
+	numbers     = lazy.Regexp(`\d+(\.\d+)?(ms|s|µs)\b|:\d+`)
 )
 
 func (k identifier) identify(finding runtime.Finding) identity {

@@ -95,7 +95,7 @@ func examine(ctx context.Context, p *Project, domain Domain) Outcome {
 		o.Findings[i].Message = tidy(o.Findings[i].Message)
 	}
 	slices.SortFunc(o.Findings, func(a, b runtime.Finding) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), strings.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.Severity.Rank(), b.Severity.Rank()), strings.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), strings.Compare(a.Message, b.Message))
 	})
 	o.Findings = slices.Compact(o.Findings)
 	o.unblocked = cmp.Or(o.Status, Pass)
@@ -120,8 +120,4 @@ func check(ctx context.Context, p *Project, domain Domain) (result Result) {
 		return RunInstead(ctx, p, domain.Name)
 	}
 	return domain.Check(ctx, p)
-}
-
-func rank(f runtime.Finding) int {
-	return slices.Index([]runtime.Severity{runtime.Critical, runtime.High, runtime.Medium, runtime.Low}, f.Severity)
 }

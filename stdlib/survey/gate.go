@@ -3,14 +3,11 @@ package survey
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -49,17 +46,9 @@ func Kind(name, doc string, all []Domain) runtime.CheckKind {
 
 // Chosen returns the domains that the settings of a Kind ask for.
 func Chosen(all []Domain, settings cty.Value) ([]Domain, error) {
-	names := func(setting string) (list []string) {
-		if value := settings.GetAttr(setting); !value.IsNull() {
-			for _, name := range value.AsValueSlice() {
-				list = append(list, name.AsString())
-			}
-		}
-		return list
-	}
-	except := names("except")
+	except := runtime.Strings(settings.GetAttr("except"))
 	_, unknown := Choose(all, except)
-	domains, err := Choose(all, names("domains"))
+	domains, err := Choose(all, runtime.Strings(settings.GetAttr("domains")))
 	return slices.DeleteFunc(domains, func(d Domain) bool { return slices.Contains(except, d.Name) }), errors.Join(unknown, err)
 }
 
@@ -144,23 +133,4 @@ func (c Change) forGate(o Outcome, reportName string) (findings []runtime.Findin
 	note(left, "further findings")
 	note(len(o.Existing), "findings that the base already has, and that do not block")
 	return findings
-}
-
-// Save writes the report to a new file in dir, and returns its path.
-func (r Report) Save(dir, name string) (string, error) {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return "", err
-	}
-	for at := time.Now().UTC(); ; at = at.Add(time.Second) {
-		path := filepath.Join(dir, name+"-report-"+at.Format("20060102T150405Z")+".json")
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if errors.Is(err, os.ErrExist) {
-			continue
-		} else if err != nil {
-			return "", err
-		}
-		_, err = file.Write(append(data, '\n'))
-		return path, errors.Join(err, file.Close())
-	}
 }

@@ -2,6 +2,9 @@ package survey
 
 import (
 	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -123,4 +126,23 @@ func fieldsOf(findings []runtime.Finding) []findingFields {
 		fields[i] = findingFields{f.Severity, f.Type, f.Path, f.Line, f.Message}
 	}
 	return fields
+}
+
+// Save writes the report to a new file in dir, and returns its path.
+func (r Report) Save(dir, name string) (string, error) {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return "", err
+	}
+	for at := time.Now().UTC(); ; at = at.Add(time.Second) {
+		path := filepath.Join(dir, name+"-report-"+at.Format("20060102T150405Z")+".json")
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if errors.Is(err, os.ErrExist) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		_, err = file.Write(append(data, '\n'))
+		return path, errors.Join(err, file.Close())
+	}
 }

@@ -2,12 +2,11 @@ package toolguard
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/stdlib/shellscan"
 )
 
@@ -57,14 +56,10 @@ func (j *judge) webClient(program string, command shellscan.Command) {
 }
 
 var (
-	pullEndpoint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`/(?:pulls|merge_requests)/([^/]+)/(merge|approve|reviews)(?:/[^/]+/events)?/?$`)
-	})
-	refEndpoint   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`repos/.+/(?:merges|git/refs/heads/(.+))$`) })
-	mergeMutation = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(mergePullRequest|enablePullRequestAutoMerge|enqueuePullRequest|mergeBranch|mergeRequestAccept)\s*\(`)
-	})
-	approval = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)event\W+APPROVE\b`) })
+	pullEndpoint  = lazy.Regexp(`/(?:pulls|merge_requests)/([^/]+)/(merge|approve|reviews)(?:/[^/]+/events)?/?$`)
+	refEndpoint   = lazy.Regexp(`repos/.+/(?:merges|git/refs/heads/(.+))$`)
+	mergeMutation = lazy.Regexp(`\b(mergePullRequest|enablePullRequestAutoMerge|enqueuePullRequest|mergeBranch|mergeRequestAccept)\s*\(`)
+	approval      = lazy.Regexp(`(?i)event\W+APPROVE\b`)
 )
 
 // request judges a call to the REST or GraphQL API of GitHub or GitLab.

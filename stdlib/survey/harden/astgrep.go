@@ -42,7 +42,7 @@ func astGrep(ctx context.Context, p *survey.Project, files []string) (hits []hit
 				return fmt.Errorf("its report cannot be read: %w", err)
 			}
 			for _, match := range matches {
-				hits = append(hits, hit{kind: match.RuleID, path: within(p, match.File), first: match.Range.Start.Line + 1, last: match.Range.End.Line + 1})
+				hits = append(hits, hit{kind: match.RuleID, path: projectPath(p, match.File), first: match.Range.Start.Line + 1, last: match.Range.End.Line + 1})
 			}
 			return nil
 		},
@@ -53,7 +53,7 @@ func astGrep(ctx context.Context, p *survey.Project, files []string) (hits []hit
 		return err == nil && utf8.Valid(data)
 	})
 	if err == nil && len(unread) > 0 {
-		err = gap{"ast-grep could not read " + some(unread), "save it as UTF-8, or exclude it"}
+		err = gap{"ast-grep could not read " + firstFew(unread), "save it as UTF-8, or exclude it"}
 	}
 	return hits, err
 }

@@ -106,14 +106,14 @@ type Fixing struct {
 // then does it replace any file, each in one move, so being killed loses nothing.
 func FixSafely(ctx context.Context, p *survey.Project) (Fixing, error) {
 	edits := Scope(nil).edits(p, nil)
-	if withheld := try(ctx, p, edits); withheld != "" || ctx.Err() != nil {
+	if withheld := whyWithheld(ctx, p, edits); withheld != "" || ctx.Err() != nil {
 		return Fixing{Withheld: withheld}, ctx.Err()
 	}
 	return apply(p.Dir, edits)
 }
 
-// try returns why the edits may not be kept, if there is a reason.
-func try(ctx context.Context, p *survey.Project, edits []edit) string {
+// whyWithheld returns why the edits may not be kept, if there is a reason.
+func whyWithheld(ctx context.Context, p *survey.Project, edits []edit) string {
 	if len(edits) == 0 {
 		return ""
 	} else if p.Test == nil {
@@ -142,7 +142,7 @@ func try(ctx context.Context, p *survey.Project, edits []edit) string {
 func pythonPath(p *survey.Project) string {
 	var folders []string
 	for _, file := range p.Files {
-		if name := path.Base(file); (name == "pyproject.toml" || name == "setup.py") && own(file) {
+		if name := path.Base(file); (name == "pyproject.toml" || name == "setup.py") && isProduct(file) {
 			folders = append(folders, filepath.Join(p.Dir, path.Dir(file), "src"), filepath.Join(p.Dir, path.Dir(file)))
 		}
 	}
@@ -161,7 +161,7 @@ func apply(dir string, edits []edit) (fixing Fixing, err error) {
 		info, statErr := root.Lstat(edit.file)
 		if now, err := root.ReadFile(edit.file); statErr != nil || err != nil || string(now) != edit.before {
 			changed = append(changed, edit.file)
-			fixing.Withheld = "These changed meanwhile, and were left as they are: " + some(changed) + "."
+			fixing.Withheld = "These changed meanwhile, and were left as they are: " + firstFew(changed) + "."
 			continue
 		}
 		if err := replace(root, edit.file, edit.after, info.Mode().Perm()); err != nil {

@@ -42,7 +42,7 @@ func (r gosecReport) unread(p *survey.Project) (files []string) {
 		for _, err := range errors {
 			for line := range strings.SplitSeq(err.Error, "\n") {
 				if named, _, _ := strings.Cut(line, ":"); line != "" && line[0] != '#' && line[0] != '\t' && !strings.HasSuffix(line, "missing function body") {
-					files = append(files, within(p, cmp.Or(file, named)))
+					files = append(files, projectPath(p, cmp.Or(file, named)))
 				}
 			}
 		}
@@ -77,7 +77,7 @@ func gosec(ctx context.Context, p *survey.Project, files []string) (hits []hit, 
 				from, to, _ := strings.Cut(issue.Line, "-")
 				first, _ := strconv.Atoi(from)
 				last, _ := strconv.Atoi(to)
-				hits = append(hits, hit{kinds[issue.Rule], issue.Rule, within(p, issue.File), first, last})
+				hits = append(hits, hit{kinds[issue.Rule], issue.Rule, projectPath(p, issue.File), first, last})
 			}
 			return nil
 		},
@@ -91,7 +91,7 @@ func gosec(ctx context.Context, p *survey.Project, files []string) (hits []hit, 
 		return generated[h.path]
 	})
 	if err == nil && len(unread) > 0 {
-		err = gap{"gosec could not compile " + some(unread), "make `go build ./...` succeed"}
+		err = gap{"gosec could not compile " + firstFew(unread), "make `go build ./...` succeed"}
 	}
 	return hits, err
 }
@@ -100,13 +100,4 @@ func gosec(ctx context.Context, p *survey.Project, files []string) (hits []hit, 
 func isGenerated(text string) bool {
 	head, err := parser.ParseFile(token.NewFileSet(), "", text, parser.PackageClauseOnly|parser.ParseComments)
 	return err == nil && ast.IsGenerated(head)
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	const most = 3
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

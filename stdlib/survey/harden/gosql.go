@@ -5,22 +5,17 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/stdlib/survey"
 )
 
 // sqlStart matches a literal that begins a statement, or a condition to be added to one.
-var sqlStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^.\s*(?:(?i:select\s.+\sfrom\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s)|(?:WHERE|AND|OR) )`)
-})
+var sqlStart = lazy.Regexp(`(?s)^.\s*(?:(?i:select\s.+\sfrom\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s)|(?:WHERE|AND|OR) )`)
 
 // sqlWaiver matches a #nosec that names no rule, or one of gosec's for SQL.
-var sqlWaiver = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)#nosec(?:.*\bG20[12]\b|[ \t]*(?:$|[^G \t]|G\D))`)
-})
+var sqlWaiver = lazy.Regexp(`(?m)#nosec(?:.*\bG20[12]\b|[ \t]*(?:$|[^G \t]|G\D))`)
 
 // builtSQL finds SQL that Go code formats or concatenates. gosec's rules for this miss
 // a query that is returned or chained, and any driver but database/sql.

@@ -4,10 +4,13 @@ package harden
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/survey"
+	"github.com/conductor/conductor/stdlib/survey/internal/source"
 	"github.com/conductor/conductor/stdlib/survey/secrets"
 )
 
@@ -42,4 +45,10 @@ func (s Scope) secrets(ctx context.Context, p *survey.Project) survey.Result {
 	var outcome outcome
 	outcome.add(secrets.Find(ctx, p.FS, s.files(p, Secrets)))
 	return outcome.result("")
+}
+
+// isProduct rules out tests and examples, others' code, and what is built from another file.
+// Unlike a source.Role, it trusts no folder for being called generated.
+func isProduct(file string) bool {
+	return !strings.Contains(file, ".min.") && !slices.ContainsFunc(strings.Split(path.Dir(file), "/"), source.IsVendorFolder) && !survey.Illustrative(file)
 }

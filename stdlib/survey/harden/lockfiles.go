@@ -39,14 +39,12 @@ func ecosystemOf(file string) string {
 	return ""
 }
 
-func own(file string) bool { return !foreign(file) && !survey.Illustrative(file) }
-
 // lockFiles lists the files that pin dependencies, by ecosystem.
 func (s Scope) lockFiles(p *survey.Project) map[string][]string {
 	locks := map[string][]string{}
 	for _, file := range s.files(p, Vulnerabilities) {
 		ecosystem := ecosystemOf(file)
-		if ecosystem == "" || !own(file) {
+		if ecosystem == "" || !isProduct(file) {
 			continue
 		}
 		if ecosystem != "Go" || slices.ContainsFunc(linesOf(p, file), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "require") }) {
@@ -60,7 +58,7 @@ func (s Scope) lockFiles(p *survey.Project) map[string][]string {
 func (s Scope) unlocked(p *survey.Project) (manifests []string) {
 	locked := map[[2]string]bool{}
 	for _, file := range p.Files {
-		if ecosystem := ecosystemOf(file); ecosystem != "" && own(file) {
+		if ecosystem := ecosystemOf(file); ecosystem != "" && isProduct(file) {
 			locked[[2]string{ecosystem, path.Dir(file)}] = true
 			if path.Base(path.Dir(file)) == "requirements" {
 				locked[[2]string{ecosystem, path.Dir(path.Dir(file))}] = true
@@ -68,7 +66,7 @@ func (s Scope) unlocked(p *survey.Project) (manifests []string) {
 		}
 	}
 	for _, file := range s.files(p, Vulnerabilities) {
-		ecosystem := declares(p, file)
+		ecosystem := declaredEcosystem(p, file)
 		for folder := file; ecosystem != "" && folder != "."; {
 			if folder = path.Dir(folder); locked[[2]string{ecosystem, folder}] {
 				ecosystem = ""
@@ -81,10 +79,10 @@ func (s Scope) unlocked(p *survey.Project) (manifests []string) {
 	return manifests
 }
 
-// declares returns the ecosystem of a manifest that has dependencies, or cannot be read.
-func declares(p *survey.Project, file string) string {
+// declaredEcosystem returns the ecosystem of a manifest that has dependencies, or cannot be read.
+func declaredEcosystem(p *survey.Project, file string) string {
 	name := path.Base(file)
-	if name != "package.json" && name != "pyproject.toml" || !own(file) {
+	if name != "package.json" && name != "pyproject.toml" || !isProduct(file) {
 		return ""
 	}
 	var manifest struct {

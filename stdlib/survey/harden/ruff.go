@@ -57,7 +57,7 @@ func ruff(ctx context.Context, p *survey.Project, files []string) (hits []hit, e
 				return fmt.Errorf("its report cannot be read: %w", err)
 			}
 			for _, d := range diagnostics {
-				file := within(p, d.Filename)
+				file := projectPath(p, d.Filename)
 				if lines[file] == nil {
 					lines[file] = linesOf(p, file)
 				}
@@ -71,7 +71,7 @@ func ruff(ctx context.Context, p *survey.Project, files []string) (hits []hit, e
 		},
 	}.over(ctx, p, files)
 	if err == nil && len(unread) > 0 {
-		err = gap{"ruff could not parse " + some(unread), "mend its syntax or encoding, or exclude it"}
+		err = gap{"ruff could not parse " + firstFew(unread), "mend its syntax or encoding, or exclude it"}
 	}
 	return hits, err
 }

@@ -38,17 +38,10 @@ func analysers() []analyser {
 
 var scriptExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
 
-// foreign reports whether a file is someone else's, or built from another.
-func foreign(file string) bool {
-	return strings.Contains(file, ".min.") || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
-		return slices.Contains([]string{"vendor", "node_modules", "third_party", "site-packages", "dist"}, folder)
-	})
-}
-
 // sources lists the project's own regular files that have one of the extensions.
 func (s Scope) sources(p *survey.Project, extensions []string) []string {
 	return slices.DeleteFunc(s.files(p, SAST), func(file string) bool {
-		if !slices.Contains(extensions, path.Ext(file)) || !own(file) {
+		if !slices.Contains(extensions, path.Ext(file)) || !isProduct(file) {
 			return true
 		}
 		info, err := fs.Lstat(p.FS, file)

@@ -58,7 +58,7 @@ func fixChange(ctx context.Context, request runtime.CheckRequest, p *survey.Proj
 	if len(edits) == 0 {
 		return Fixing{}, nil
 	}
-	withheld := try(ctx, p, edits)
+	withheld := whyWithheld(ctx, p, edits)
 	// What the tests left behind must not be committed.
 	if err := request.Bench.CheckOut(ctx, request.Head); err != nil || withheld != "" {
 		return Fixing{Withheld: withheld}, err
@@ -90,7 +90,7 @@ func summary(fixing Fixing, todos []Todo, cleared int, unchecked []string) strin
 		for _, todo := range todos {
 			files = append(files, todo.File)
 		}
-		text = "Write security specs for " + some(files)
+		text = "Write security specs for " + firstFew(files)
 	case len(fixing.Fixed) > 0:
 		text = "Remove unused imports"
 	case cleared > 0:

@@ -21,7 +21,7 @@ func (s Scope) unscanned(p *survey.Project, domain string) []string {
 	balance := 0
 	for _, file := range Scope(nil).files(p, domain) {
 		switch language := source.LanguageOf(file); {
-		case !own(file):
+		case !isProduct(file):
 		case language.IsUnparsed():
 			balance++
 		case language.IsParsed():
@@ -33,15 +33,15 @@ func (s Scope) unscanned(p *survey.Project, domain string) []string {
 	}
 	return slices.DeleteFunc(s.files(p, domain), func(file string) bool {
 		if domain == SAST {
-			return !own(file) || !source.LanguageOf(file).IsUnparsed()
+			return !isProduct(file) || !source.LanguageOf(file).IsUnparsed()
 		}
-		return !own(file) || !slices.Contains(otherManifests, path.Base(file)) && path.Ext(file) != ".csproj"
+		return !isProduct(file) || !slices.Contains(otherManifests, path.Base(file)) && path.Ext(file) != ".csproj"
 	})
 }
 
 func (s Scope) reportUnscanned(p *survey.Project, domain string, outcome *outcome) {
 	if files := s.unscanned(p, domain); len(files) > 0 {
-		outcome.add(nil, gap{"no scanner reads " + some(files), "give this domain a command of its own in the policy, or waive it"})
+		outcome.add(nil, gap{"no scanner reads " + firstFew(files), "give this domain a command of its own in the policy, or waive it"})
 	}
 }
 

@@ -31,7 +31,7 @@ func (s Scope) vulnerabilities(ctx context.Context, p *survey.Project) survey.Re
 		}
 	}
 	if unlocked := s.unlocked(p); len(unlocked) > 0 {
-		outcome.add(nil, gap{"no lock file gives the versions of what is declared in " + some(unlocked), "commit a lock file"})
+		outcome.add(nil, gap{"no lock file gives the versions of what is declared in " + firstFew(unlocked), "commit a lock file"})
 	}
 	s.reportUnscanned(p, Vulnerabilities, &outcome)
 	return outcome.result("there are no Go, npm or Python dependencies")
@@ -93,7 +93,7 @@ func scanLockFiles(ctx context.Context, p *survey.Project, ecosystem string, fil
 				return fmt.Errorf("its report cannot be read: %w", err)
 			}
 			for _, result := range report.Results {
-				file := within(p, result.Source.Path)
+				file := projectPath(p, result.Source.Path)
 				lines := linesOf(p, file)
 				for _, found := range result.Packages {
 					findings = append(findings, found.findings(file, lines)...)

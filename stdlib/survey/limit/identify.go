@@ -4,20 +4,18 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/github/go-spdx/v2/spdxexp"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // longestExpression bounds the work of expanding one.
 const longestExpression = 200
 
-var gnuName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b([AL]?GPL)(?:[ -]?v? ?([23](?:\.[01])?))?`)
-})
+var gnuName = lazy.Regexp(`(?i)\b([AL]?GPL)(?:[ -]?v? ?([23](?:\.[01])?))?`)
 
 // declared turns what a package's metadata says into an SPDX expression, or "".
 func declared(text string) string {

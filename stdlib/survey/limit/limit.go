@@ -52,16 +52,7 @@ func validated[T any](read func(cty.Value) (T, error)) func(context.Context, run
 	}
 }
 
-func listOf(settings cty.Value, name string) (list []string) {
-	if value := settings.GetAttr(name); !value.IsNull() {
-		for _, element := range value.AsValueSlice() {
-			if !element.IsNull() {
-				list = append(list, element.AsString())
-			}
-		}
-	}
-	return list
-}
+func listOf(settings cty.Value, name string) []string { return runtime.Strings(settings.GetAttr(name)) }
 
 func noSecrets(ctx context.Context, request runtime.CheckRequest) (runtime.CheckReport, error) {
 	exclude, err := glob.New(listOf(request.Settings, "exclude"))

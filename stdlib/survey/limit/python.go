@@ -10,20 +10,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/stdlib/survey"
 )
 
 // requirement matches a name, its extras and its marker.
-var requirement = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?(?:[\s(<>=!~@][^;]*)?(?:;(.*))?$`)
-})
+var requirement = lazy.Regexp(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?(?:[\s(<>=!~@][^;]*)?(?:;(.*))?$`)
 
 func canonical(name string) string {
 	return strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(strings.TrimSpace(name)))

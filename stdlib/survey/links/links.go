@@ -148,5 +148,5 @@ func withoutNamed(tree *source.Tree, faults []fault) (kept []fault) {
 
 func mayServe(file *source.File) bool {
 	isText := file.Language == source.Other && path.Ext(file.Path) != ".txt" && path.Ext(file.Path) != ".xml" && source.Stem(file.Path) != "mkdocs"
-	return file.Role < source.Test && (file.IsCode() || file.Language == source.Rust || file.Language == source.Unsupported || isText)
+	return file.Role < source.Test && (file.IsCode() || file.Language.IsUnparsed() || isText)
 }

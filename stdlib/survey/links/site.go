@@ -51,7 +51,7 @@ func (r *resolver) around(dir string) surroundings {
 			"package.json", "go.mod", "pyproject.toml", "requirements.txt", "Gemfile", "Cargo.toml", "pom.xml",
 			"_redirects", "netlify.toml", "vercel.json", ".htaccess", "nginx.conf",
 		}, name),
-			file != nil && file.Role == source.Product && (file.Language == source.Python || file.Language == source.Rust || file.Language == source.Unsupported):
+			file != nil && file.Role == source.Product && (file.Language == source.Python || file.Language.IsUnparsed()):
 			found.application = true
 		}
 	}

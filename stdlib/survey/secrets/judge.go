@@ -104,12 +104,13 @@ func (j *judge) shaped(line []byte, match secret.Match, number int) {
 		j.report(runtime.Critical, number, fmt.Sprintf("A token that starts with %q is written here", prefix))
 	case bytes.HasPrefix(line[match.End:], []byte("@")):
 		j.report(unlessIllustrative(runtime.High), number, "A URL holds a password")
-	case !j.keyReported && strings.Contains(path.Base(j.path), "localhost"): // it vouches for no real host
-		j.keyReported = true
-		j.report(runtime.Low, max(j.keyStart, 1), "A private key is written here")
 	case !j.keyReported:
+		severity := unlessIllustrative(runtime.Critical)
+		if strings.Contains(path.Base(j.path), "localhost") { // it vouches for no real host
+			severity = runtime.Low
+		}
 		j.keyReported = true
-		j.report(unlessIllustrative(runtime.Critical), max(j.keyStart, 1), "A private key is written here")
+		j.report(severity, max(j.keyStart, 1), "A private key is written here")
 	}
 }
 

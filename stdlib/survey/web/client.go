@@ -10,12 +10,11 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/stdlib/survey"
 )
@@ -63,11 +62,9 @@ func (a *answer) finding(at place) []runtime.Finding {
 }
 
 var (
-	wordStart   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
-	destructive = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(^|[^a-z])(delete[a-z]*|del|remove[a-z]*|rm|destroy|drop|purge|wipe|erase|truncate|clear|clean(up)?|flush|prune|reset(db)?|revoke|cancel|` +
-			`unsubscribe|deactivate|disable|(log|sign)[_-]?out|shutdown|stop|kill|quit|exit|restart|reboot|migrate|seed|rollback)($|[^a-z])`)
-	})
+	wordStart   = lazy.Regexp(`([a-z])([A-Z])`)
+	destructive = lazy.Regexp(`(?i)(^|[^a-z])(delete[a-z]*|del|remove[a-z]*|rm|destroy|drop|purge|wipe|erase|truncate|clear|clean(up)?|flush|prune|reset(db)?|revoke|cancel|` +
+		`unsubscribe|deactivate|disable|(log|sign)[_-]?out|shutdown|stop|kill|quit|exit|restart|reboot|migrate|seed|rollback)($|[^a-z])`)
 )
 
 // mayDestroy reports whether a target's own words say that even a GET changes something.

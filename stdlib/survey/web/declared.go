@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
 )
 
@@ -127,9 +128,7 @@ func (d *declared) read(file *source.File, n notation, runnable bool) {
 	}
 }
 
-var routedFile = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(.*?/)??(?:src/)?(?:(?:app|routes)(/.*)?/\+?(?:page|route|server)|pages(/[^_].*?)??(?:/index)?)\.(?:[jt]sx?|vue|svelte|astro)$`)
-})
+var routedFile = lazy.Regexp(`^(.*?/)??(?:src/)?(?:(?:app|routes)(/.*)?/\+?(?:page|route|server)|pages(/[^_].*?)??(?:/index)?)\.(?:[jt]sx?|vue|svelte|astro)$`)
 
 // addFileRoute reads a route off a file's path, as Next.js, Nuxt, SvelteKit and Astro do.
 func (d *declared) addFileRoute(tree *source.Tree, file *source.File) {
@@ -154,9 +153,7 @@ func (d *declared) addFileRoute(tree *source.Tree, file *source.File) {
 // serves reports whether the project is evidently an app with routes.
 func (d declared) serves() bool { return len(d.routes) > 0 && d.listens.path != "" }
 
-var parameter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$?\{[^/]*\}|<[^/>]*>|\[[^/]*\]|:\w+(?:\([^/]*\))?\??|\*\w*`)
-})
+var parameter = lazy.Regexp(`\$?\{[^/]*\}|<[^/>]*>|\[[^/]*\]|:\w+(?:\([^/]*\))?\??|\*\w*`)
 
 const sampleUUID = "00000000-0000-4000-8000-000000000001"
 

@@ -2,10 +2,10 @@ package brd
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // part is the part of a requirement that is being read.
@@ -99,9 +99,7 @@ func (d *draft) addCriterion(text string) {
 	}
 }
 
-var fields = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(category|priority|status)\s*[:|]\s*([\w-]+)`)
-})
+var fields = lazy.Regexp(`(?i)\b(category|priority|status)\s*[:|]\s*([\w-]+)`)
 
 // takeField returns false unless the line is a field. Several may share a line.
 func (d *draft) takeField(name, value string, l line) bool {

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // Spec is what a spec says about itself.
@@ -65,9 +65,7 @@ func collect(list *[]string, value string) *[]string {
 	return nil
 }
 
-var idRange = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(idPattern + `\s*(?:to|through|\.\.\.?|–)\s*` + idPattern)
-})
+var idRange = lazy.Regexp(idPattern + `\s*(?:to|through|\.\.\.?|–)\s*` + idPattern)
 
 func idsAndRanges(text string) []string {
 	const longest = 100
@@ -104,7 +102,7 @@ func (s Spec) follows(other Spec) bool {
 	})
 }
 
-var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w-]+\.md\b`) })
+var fileName = lazy.Regexp(`[\w-]+\.md\b`)
 
 // hasName does not find "cart" in "shopping-cart.md".
 func hasName(text, name string) bool {

@@ -1,9 +1,9 @@
 package results
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // excerptHalf is how much is kept from each end of some output.
@@ -24,9 +24,7 @@ func (e *excerpt) add(text string) {
 }
 
 // noise matches colour codes, and stack frames that are inside a JavaScript runner.
-var noise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b\[[0-9;]*m|(?m)^\s+at .*(node:|node_modules/).*\n?`)
-})
+var noise = lazy.Regexp(`\x1b\[[0-9;]*m|(?m)^\s+at .*(node:|node_modules/).*\n?`)
 
 func (e *excerpt) String() string {
 	text := e.start + e.end

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 )
 
 // Project ties the places that runners name to the files of a repository.
@@ -77,7 +79,8 @@ func (p *Project) pythonModule(dotted string) (file string, classes []string) {
 func (p *Project) GoFolder(importPath string) (folder string) {
 	longest := 0
 	for _, manifest := range p.byName["go.mod"] {
-		module := p.goModule(manifest)
+		text, _ := fs.ReadFile(p.files, manifest) // an unreadable manifest declares nothing
+		module := modfile.ModulePath(text)
 		if rest, ok := strings.CutPrefix(importPath+"/", module+"/"); ok && len(module) > longest {
 			if candidate := path.Join(path.Dir(manifest), rest); len(p.byFolder[candidate]) > 0 {
 				folder, longest = candidate, len(module)
@@ -85,16 +88,6 @@ func (p *Project) GoFolder(importPath string) (folder string) {
 		}
 	}
 	return folder
-}
-
-func (p *Project) goModule(manifest string) string {
-	text, _ := fs.ReadFile(p.files, manifest) // an unreadable manifest declares nothing
-	for line := range strings.Lines(string(text)) {
-		if words := strings.Fields(line); len(words) >= 2 && words[0] == "module" {
-			return strings.Trim(words[1], `"`)
-		}
-	}
-	return ""
 }
 
 // goTest finds a test's function, which `go test` does not say.

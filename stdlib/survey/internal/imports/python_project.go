@@ -4,13 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
 )
 
@@ -29,12 +28,8 @@ type pythonProject struct {
 
 var (
 	// requirement matches a package's name at the start of a line, a string or a list item.
-	requirement = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^[ \t]*(?:- )?|["']|#egg=)([A-Za-z0-9][\w.-]*)`)
-	})
-	lockedName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(?:name = "| {8}")([\w.-]+)"`)
-	})
+	requirement = lazy.Regexp(`(?m)(?:^[ \t]*(?:- )?|["']|#egg=)([A-Za-z0-9][\w.-]*)`)
+	lockedName  = lazy.Regexp(`(?m)^(?:name = "| {8}")([\w.-]+)"`)
 )
 
 func (p *python) project(dir string) *pythonProject {

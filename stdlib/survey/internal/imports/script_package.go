@@ -3,11 +3,10 @@ package imports
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/conductor/conductor/lang/lazy"
 	"github.com/conductor/conductor/stdlib/survey/internal/source"
 )
 
@@ -32,8 +31,8 @@ func supplier(name string) string {
 }
 
 var (
-	ambientModule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`declare module ['"]([^'"]+)`) })
-	validName     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(@[\w.-]+/)?[a-zA-Z0-9][\w.-]*$`) })
+	ambientModule = lazy.Regexp(`declare module ['"]([^'"]+)`)
+	validName     = lazy.Regexp(`^(@[\w.-]+/)?[a-zA-Z0-9][\w.-]*$`)
 )
 
 func packageName(specifier string) string {

@@ -2,7 +2,6 @@ package source
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -10,12 +9,14 @@ import (
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 var (
 	markdownParser = sync.OnceValue(func() parser.Parser { return parser.New() })
 	// explicitID matches the {#name} or {/*name*/} with which site generators name a heading or block.
-	explicitID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(?:[: ]*#|/\* *#?)([^\s}*]+)`) })
+	explicitID = lazy.Regexp(`\{(?:[: ]*#|/\* *#?)([^\s}*]+)`)
 )
 
 // HasFrontMatter reports whether the file starts with settings for a site generator.

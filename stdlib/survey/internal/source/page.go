@@ -1,17 +1,15 @@
 package source
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/html"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // staticTag matches how Django and Flask templates name a static file.
-var staticTag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\{[%{]-?\s*(?:static\s+|url_for\(\s*['"]static['"]\s*,\s*(?:filename|path)\s*=\s*)['"]([^'"]+)['"]\s*\)?\s*-?[%}]\}`)
-})
+var staticTag = lazy.Regexp(`^\{[%{]-?\s*(?:static\s+|url_for\(\s*['"]static['"]\s*,\s*(?:filename|path)\s*=\s*)['"]([^'"]+)['"]\s*\)?\s*-?[%}]\}`)
 
 func (f *File) parsePage(buffer *tokens) {
 	start := 0

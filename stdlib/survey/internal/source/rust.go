@@ -1,17 +1,15 @@
 package source
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/conductor/conductor/lang/lazy"
 )
 
 // CargoManifest at a project's root says that cargo can answer for its Rust.
 const CargoManifest = "Cargo.toml"
 
-var rustRead = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`//.*|\benv::var(?:_os)?\(\s*"(\w+)"\s*\)\s*(?:\?|\.(?:unwrap|expect)\()`)
-})
+var rustRead = lazy.Regexp(`//.*|\benv::var(?:_os)?\(\s*"(\w+)"\s*\)\s*(?:\?|\.(?:unwrap|expect)\()`)
 
 // parseRust finds only the environment variables that the code stops without. The rest
 // is for the compiler to say.
