@@ -33,6 +33,18 @@ var settings = []string{
 	"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.quotePath=false", "-c", "core.safecrlf=false",
 	"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false",
 	"-c", "core.ignoreStat=false", "-c", "log.diffMerges=separate", "-c", "log.showRoot=true", "-c", "diff.suppressBlankEmpty=false",
+	"-c", "diff.orderFile=/dev/null", "-c", "log.follow=false", "-c", "i18n.commitEncoding=UTF-8", "-c", "i18n.logOutputEncoding=UTF-8",
+	// Hooks that are declared in settings heed no core.hooksPath.
+	"-c", "hook.reference-transaction.enabled=false", "-c", "hook.post-index-change.enabled=false",
+	"-c", "hook.post-checkout.enabled=false", "-c", "hook.pre-push.enabled=false",
+	// A reftable has one lock for all refs, which jobs that end together take in turn.
+	"-c", "reftable.lockTimeout=10000",
+}
+
+// variables override those of the user's that change what git prints, or how it reads a path.
+var variables = []string{
+	"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C", "GIT_DIFF_OPTS=",
+	"GIT_LITERAL_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0",
 }
 
 // Repo is a repository, reached through one of the user's checkouts.
@@ -47,7 +59,7 @@ type Repo struct {
 }
 
 func newRepo(dir string) *Repo {
-	repo := &Repo{Dir: dir, Owner: "git", env: append(process.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+	repo := &Repo{Dir: dir, Owner: "git", env: append(process.Environ(), variables...)}
 	repo.identity = sync.OnceValue(repo.fallbackIdentity)
 	return repo
 }

@@ -103,7 +103,7 @@ func (w *Worker) sign(ctx context.Context, job machine.Job, onto, rev machine.Re
 	if err != nil {
 		return rev, err
 	}
-	argv := []string{"git", "commit-tree", rev.Tree, "-p", onto.Commit}
+	argv := []string{"git", "-c", "i18n.commitEncoding=UTF-8", "commit-tree", rev.Tree, "-p", onto.Commit}
 	if held, err := w.Repo.IsAncestor(ctx, job.Base.Commit, onto.Commit); err != nil {
 		return rev, err
 	} else if !held { // a blocker has run again since the last push

@@ -36,6 +36,8 @@ const jobConfig = `[core]
 	excludesFile = %s
 [commit]
 	gpgSign = false
+[i18n]
+	commitEncoding = UTF-8
 [gc]
 	auto = 0
 [maintenance]

@@ -91,7 +91,8 @@ func (p *Pool) Parked() (*Tree, error) {
 
 // CheckSettled refuses a worktree in which a person has left a merge or rebase unfinished.
 func (t *Tree) CheckSettled() error {
-	for _, name := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"} {
+	// With a reftable, MERGE_MSG is the only file that tells of a cherry-pick or a revert.
+	for _, name := range []string{"MERGE_HEAD", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"} {
 		if exists(filepath.Join(t.GitDir, name)) {
 			return fmt.Errorf("a merge or rebase is under way in %s; commit or abort it first", t.Dir)
 		}

@@ -78,7 +78,10 @@ func git(ctx context.Context, dir string, stdin io.Reader, args ...string) ([]by
 	defer cancel()
 	site := process.Site{Dir: dir, Owner: "git", Env: append(process.Environ(),
 		"GIT_DIR="+dir, "GIT_ALLOW_PROTOCOL="+strings.Join(lang.GitProtocols, ":"), "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")}
-	settings := []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	settings := []string{
+		"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+		"-c", "hook.reference-transaction.enabled=false",
+	}
 	stdout, stderr := &limited{}, &process.Tail{Limit: 2000}
 	err := site.Run(ctx, process.Command{Argv: append(settings, args...), Stdin: stdin, Stdout: stdout, Stderr: stderr})
 	switch said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n\n"); {
