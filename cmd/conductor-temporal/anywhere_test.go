@@ -19,7 +19,7 @@ func (f *fleet) onForge(settings string) string {
 }
 
 func TestRunIsReadAndDecidedFromAnyClone(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	p := shared.get(t).author(t, reviewed+steps(`
 step "write" { agent = agent.writer }
 gate "review" {}
@@ -52,7 +52,7 @@ notify "log" { command = "echo $CONDUCTOR_EVENT >>$OUT/$CONDUCTOR_RUN.told" }`, 
 }
 
 func TestDecisionOnAStaleMirrorIsRefused(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	p := shared.get(t).author(t, steps(`
 step "write" { agent = agent.writer }
 approval "ship" { fix = step.write }`), writeOrPass)
@@ -72,7 +72,7 @@ git config "url.$PWD/../lagging.insteadOf" %[1]s/remotes/app`, p.root, p.run))
 }
 
 func TestCancelStopsAStepOnAnotherMachine(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	p := shared.get(t).author(t, chain, pausing)
 	p.detaches()
 	p.awaitsMark("paused.1")
@@ -90,7 +90,9 @@ func TestCancelStopsAStepOnAnotherMachine(t *testing.T) {
 
 func TestPageFollowsAndDecidesARunOfAnotherMachine(t *testing.T) {
 	t.Parallel()
-	p := shared.get(t).author(t, chain, pausing)
+	f := ownFleet(t, shared.get(t).server) // the page takes in every run of the remote
+	f.worker(t, "one")
+	p := f.author(t, chain, pausing)
 	p.detaches()
 	p.awaitsMark("paused.1")
 	other := p.colleague()
@@ -142,7 +144,7 @@ esac`+writeOrPass)
 }
 
 func TestCheckedOutBranchCatchesUpOnceItIsLeft(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	p := shared.get(t).author(t, chain, writeOrPass)
 	p.applies(3)
 	p.shell("git switch -q " + p.status().Branch)
@@ -152,7 +154,7 @@ func TestCheckedOutBranchCatchesUpOnceItIsLeft(t *testing.T) {
 }
 
 func TestIssueHasOneRunAcrossMachines(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	f := ownFleet(t, shared.get(t).server)
 	f.worker(t, "one")
 	number, _ := f.hosted.AddIssue("Greet people", "Say hello.")

@@ -33,7 +33,7 @@ func (f *fleet) mostAtOnce(tb testing.TB) (most int) {
 }
 
 func TestSlotsBoundAWorkerAcrossItsQueues(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	f := ownFleet(t, shared.get(t).server)
 	f.worker(t, "one", "--slots", "2")
 	// Each waits until two have begun, so fewer slots would hang.

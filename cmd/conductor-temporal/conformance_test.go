@@ -3,8 +3,10 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +21,8 @@ type scenario struct {
 	repos          []string
 	policy, script string
 	play           func(*person)
+	// sleeps is for one that mostly waits, and long for one that runs only under -long.
+	sleeps, long bool
 }
 
 const reviewed = `
@@ -35,15 +39,39 @@ case $CONDUCTOR_NODE in
 *) echo "$CONDUCTOR_ATTEMPT" >>"$CONDUCTOR_NODE.txt"; echo '{"cost_usd": 0.25}' ;;
 esac`
 
+var twoRepositories = `
+tier "only" { workflow = workflow.main }
+repo "api" { path = "../api" }
+repo "client" { path = "../client" }` + steps(`
+each "part" {
+  items  = ["api", "client"]
+  key    = each.value
+  repo   = each.value
+  result = "separate"
+  step "list" {
+    run    = "git ls-files >list.txt"
+    writes = ["list.txt"]
+  }
+}`)
+
+var long = flag.Bool("long", false, "also play the long scenarios of TestConformance")
+
 var scenarios = map[string]scenario{
 	"std/sdlc": {repos: []string{"wordcount"}, play: func(p *person) {
 		says(p, p.applies(0, "--task-file", "task.md"), "for the task's tier", "is done")
 		p.does(0, "verify")
 	}},
-	"std/concerto": {repos: []string{"policy", "api", "client"}, play: func(p *person) {
+	"std/concerto": {repos: []string{"policy", "api", "client"}, long: true, play: func(p *person) {
 		says(p, p.applies(3, "--task-file", "task.md"), "has 5 items", "AC4 has no test")
 		p.does(0, "verify", "--commit", "conductor/"+p.run+"/checkout")
 		p.does(2, "verify", "--commit", "conductor/"+p.run+"/code-flag")
+	}},
+	"two repositories": {repos: []string{"policy", "api", "client"}, play: func(p *person) {
+		p.shell("git rm -q *.hcl")
+		must(p, os.WriteFile(p.dir+"/conductor.hcl", []byte(twoRepositories), 0o644))
+		p.shell("cd ../client && echo unpushed >base.txt && git add -A && git commit -q -m Base")
+		p.applies(0)
+		equal(p, "the client's file", p.shell("git -C ../client show conductor/"+p.run+"/client:list.txt | grep -x base.txt"), "base.txt")
 	}},
 	"a fix loop, a rejection, an edit by hand and a rerun": {
 		policy: reviewed + steps(`
@@ -95,6 +123,7 @@ esac` + writeOrPass,
 		},
 	},
 	"a budget and a usage limit": {
+		sleeps: true,
 		policy: steps(`
 step "a" { agent = agent.reader }
 step "b" { agent = agent.reader }
@@ -178,8 +207,15 @@ func (p *person) outcome() (facts []string) {
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	for _, name := range slices.Sorted(maps.Keys(scenarios)) {
+		if scenarios[name].long && !*long {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			if scenarios[name].sleeps {
+				t.Parallel()
+			} else {
+				takeTurn(t)
+			}
 			story, f := scenarios[name], shared.get(t)
 			outcomes := make([][]string, 2)
 			played := t.Run("on", func(t *testing.T) {

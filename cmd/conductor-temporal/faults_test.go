@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,7 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/conductor/conductor/runtime/machine"
+	"go.temporal.io/api/serviceerror"
+
 	"github.com/conductor/conductor/stdlib/forge/forgetest"
 )
 
@@ -44,11 +46,29 @@ func (p *person) file(name string) string {
 	return p.shell("git show " + p.status().Branch + ":" + name)
 }
 
+// loses ends the run's jobs as the server would after --lost-after. A short one would be
+// quicker to wait for, and would also end the jobs of a worker that is only slow.
+func (p *person) loses() {
+	p.Helper()
+	described, err := p.client.DescribeWorkflowExecution(p.Context(), "conductor/"+p.run, "")
+	must(p, err)
+	for _, activity := range described.GetPendingActivities() {
+		if activity.GetActivityType().GetName() != "perform" {
+			continue
+		}
+		err := p.client.CompleteActivityByID(p.Context(), "default", "conductor/"+p.run, "", activity.GetActivityId(), nil, errors.New("it stopped answering"))
+		if _, ended := errors.AsType[*serviceerror.NotFound](err); !ended {
+			must(p, err)
+		}
+	}
+}
+
+// This is the test in which the server itself finds that a worker is lost.
 func TestKilledAndRestartedWorkersLoseNothing(t *testing.T) {
 	t.Parallel()
 	f, workers := ownFleet(t, shared.get(t).server), map[string]*daemon{}
-	for _, name := range []string{"one", "two", "three"} {
-		workers[name] = f.worker(t, name, "--lost-after", "10s")
+	for _, name := range []string{"one", "two"} {
+		workers[name] = f.worker(t, name, "--lost-after", "15s")
 	}
 	p := f.author(t, chain, pausing)
 	p.detaches()
@@ -75,7 +95,7 @@ func TestKilledAndRestartedWorkersLoseNothing(t *testing.T) {
 }
 
 func TestStoppedWorkerHandsItsStepBack(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	f := ownFleet(t, shared.get(t).server)
 	hasty := f.worker(t, "hasty")
 	p := f.author(t, chain, pausing)
@@ -97,20 +117,13 @@ func TestStoppedWorkerHandsItsStepBack(t *testing.T) {
 }
 
 func TestStepThatEndsItsWorkersWaitsForAPerson(t *testing.T) {
-	t.Parallel()
-	f := ownFleet(t, shared.get(t).server)
-	p := f.author(t, steps(`step "slow" { agent = agent.writer }`), pausing)
+	takeTurn(t)
+	p := shared.get(t).author(t, steps(`step "slow" { agent = agent.writer }`), pausing)
+	p.detaches()
 	for attempt := 1; attempt <= 3; attempt++ {
-		worker := f.worker(t, "one", "--lost-after", "2s")
-		if attempt == 1 {
-			p.detaches()
-		}
-		p.awaits("the next attempt", func() bool { // a busy machine may lose it a worker sooner
-			return p.marked(fmt.Sprint("paused.", attempt)) != "" || p.status().Status == machine.Waiting
-		})
-		worker.stop(syscall.SIGKILL)
+		p.awaitsMark(fmt.Sprint("paused.", attempt))
+		p.loses()
 	}
-	f.worker(t, "one")
 	says(t, p.follows(3), "its worker was lost 3 times in a row")
 	p.marks("go.4")
 	p.does(0, "resume")
@@ -122,7 +135,7 @@ func TestLateFinisherReplacesNothingAndDeliversNothing(t *testing.T) {
 	f := ownFleet(t, shared.get(t).server)
 	gate := newGateway(t, f.server)
 	f.route = gate.settings
-	late := f.worker(t, "late", "--lost-after", "10s")
+	late := f.worker(t, "late")
 	f.route = nil
 
 	writer := f.author(t, chain, pausing)
@@ -139,6 +152,8 @@ hook "hold" {
 	sender.awaitsMark("held.late")
 	gate.cut()
 	f.worker(t, "spare")
+	writer.loses()
+	sender.loses()
 	writer.awaitsMark("paused.2")
 	sender.awaitsMark("held.spare")
 
@@ -157,9 +172,9 @@ hook "hold" {
 }
 
 func TestDeliveryThatDiesAfterItsPushIsFinishedByAnother(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	f := ownFleet(t, shared.get(t).server)
-	doomed := f.worker(t, "doomed", "--lost-after", "10s")
+	doomed := f.worker(t, "doomed")
 	f.forge.Observe(func(exchange forgetest.Exchange) {
 		if exchange.Request.Method == http.MethodPost && strings.HasSuffix(exchange.Request.URL.Path, "/pulls") {
 			doomed.stop(syscall.SIGKILL)
@@ -169,7 +184,9 @@ func TestDeliveryThatDiesAfterItsPushIsFinishedByAnother(t *testing.T) {
 	p.shell("git push -q")
 	p.detaches()
 	p.awaits("a pull request", func() bool { return len(f.hosted.PullRequests()) > 0 })
+	<-doomed.ended
 	f.worker(t, "spare")
+	p.loses()
 	p.follows(0)
 	pulls := f.hosted.PullRequests()
 	equal(t, "pull requests", len(pulls), 1)
@@ -179,7 +196,7 @@ func TestDeliveryThatDiesAfterItsPushIsFinishedByAnother(t *testing.T) {
 func TestServerRestartRepeatsNoStep(t *testing.T) {
 	t.Parallel()
 	f := ownFleet(t, ownServer(t, "--db-filename", t.TempDir()+"/temporal.db"))
-	f.worker(t, "one", "--lost-after", "10s")
+	f.worker(t, "one")
 	p := f.author(t, chain, pausing)
 	p.detaches()
 	p.awaitsMark("paused.1")
@@ -191,6 +208,7 @@ func TestServerRestartRepeatsNoStep(t *testing.T) {
 	p.awaits("the result on the remote", func() bool { return p.shell("git ls-remote origin '*/parcels/*'") != "" })
 	restarted := time.Now()
 	must(t, f.start())
+	p.loses() // unless its worker has just got through
 	p.follows(3)
 	p.isNotCharged("step.slow", restarted)
 	p.awaits("the server hear of the worker again", func() bool { // it may have polled only its own queue so far
@@ -213,6 +231,7 @@ func TestRunOutlivesItsWorkflow(t *testing.T) {
 	p.awaitsMark("paused.2")
 
 	must(t, p.client.TerminateWorkflow(t.Context(), "conductor/"+p.run, "", "by a test"))
+	says(t, p.follows(1), "workflow has been ended", "conductor resume")
 	p.marks("go.3")
 	p.does(3, "resume")
 	equal(t, "the calls", p.calls(), "step.first step.slow step.slow step.slow")

@@ -131,8 +131,16 @@ func freePort() (string, error) {
 
 func (s *server) address() string { return "127.0.0.1:" + s.port }
 
+// onePartition for each task queue spares the server most of its work.
+var onePartition = []string{"--dynamic-config-value", "matching.numTaskqueueReadPartitions=1", "--dynamic-config-value", "matching.numTaskqueueWritePartitions=1"}
+
+// starting keeps servers from picking the same free ports.
+var starting sync.Mutex
+
 // start tries again, since another test may take one of the ports that the server has picked.
 func (s *server) start() (err error) {
+	starting.Lock()
+	defer starting.Unlock()
 	fixed := s.port != ""
 	for range 3 {
 		if !fixed {
@@ -140,8 +148,8 @@ func (s *server) start() (err error) {
 				return err
 			}
 		}
-		cmd := exec.Command("temporal", slices.Concat([]string{"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", s.port}, s.flags)...)
-		cmd.Env = []string{"HOME=" + s.dir}
+		cmd := exec.Command("temporal", slices.Concat([]string{"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", s.port}, onePartition, s.flags)...)
+		cmd.Env = []string{"HOME=" + s.dir, "GOGC=300"}
 		if s.daemon, err = startDaemon(cmd, filepath.Join(s.dir, "server.log")); err != nil {
 			return err
 		}
@@ -154,6 +162,9 @@ func (s *server) start() (err error) {
 }
 
 func (s *server) answers() bool {
+	if !strings.Contains(s.printed(), "Temporal Server:") { // until then, whatever has the port is another
+		return false
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	if s.client != nil {
@@ -183,6 +194,7 @@ func ownServer(tb testing.TB, flags ...string) *server {
 type fleet struct {
 	*server
 	root    string
+	repos   []string
 	forge   *forgetest.Server
 	hosted  *forgetest.Project
 	workers []*daemon
@@ -190,22 +202,26 @@ type fleet struct {
 	route []string
 }
 
-// remotesScript publishes the examples and a project, app, that has only a policy.
+// remotesScript publishes a project, app, that has only a policy, and the examples that it is given.
 // Pushes to them wait for each other, however slow the disk is.
 const remotesScript = `
-mkdir -p remotes out seed/app && cp -R "$1/wordcount" "$1/shop/api" "$1/shop/client" "$1/shop/policy" seed
-echo "$2" >seed/app/conductor.hcl
-for name in app wordcount api client policy; do
+mkdir -p remotes out seed/app && echo "$1" >seed/app/conductor.hcl && shift
+for example; do cp -R "$example" seed || exit; done
+for name in $(ls seed); do
 	git init -q --bare -b main remotes/$name
 	printf '[core]\npackedRefsTimeout = 60000\nfilesRefLockTimeout = 60000\n[receive]\nautogc = false\n' >>remotes/$name/config
 	(cd seed/$name && git init -q -b main && git add -A && git commit -q --allow-empty -m Start && git push -q ../../remotes/$name main) || exit
 done`
 
-func newFleet(root string, s *server) (*fleet, error) {
-	f := &fleet{server: s, root: root, forge: forgetest.Start("github", forgeToken)}
-	examples, err := filepath.Abs("../../examples")
+func newFleet(root string, s *server, examples ...string) (*fleet, error) {
+	f := &fleet{server: s, root: root, repos: []string{"app"}, forge: forgetest.Start("github", forgeToken)}
+	args := []string{cast + steps(`step "idle" { run = "true" }`)}
+	folder, err := filepath.Abs("../../examples")
+	for _, example := range examples {
+		f.repos, args = append(f.repos, filepath.Base(example)), append(args, filepath.Join(folder, example))
+	}
 	if err == nil {
-		err = f.sh(root, remotesScript, examples, cast+steps(`step "idle" { run = "true" }`))
+		err = f.sh(root, remotesScript, args...)
 	}
 	f.hosted = f.forge.AddProject("acme/app", root+"/remotes/app")
 	return f, err
@@ -218,6 +234,7 @@ func (f *fleet) env(home string) []string {
 		"PATH=" + os.Getenv("PATH"), "CONDUCTOR_UNCONFINED=1", "HOME=" + home, "OUT=" + f.root + "/out", "TEMPORAL_ADDRESS=" + f.address(), "CONDUCTOR_TEMPORAL_KEY=" + sharedKey,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=Tester", "GIT_AUTHOR_EMAIL=tester@example.com", "GIT_COMMITTER_NAME=Tester", "GIT_COMMITTER_EMAIL=tester@example.com",
 		"GOCACHE=" + buildCache(), "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false",
+		"GIT_TEMPLATE_DIR=", "GIT_TEST_FSYNC=0", "GORACE=atexit_sleep_ms=0 log_path=" + raceLogs + "/report",
 	}
 }
 
@@ -252,7 +269,7 @@ var keys = []string{"GH_TOKEN=" + forgeToken, "ANTHROPIC_API_KEY=" + modelKey, "
 // startWorker starts the named one in a home of its own, where it finds what it left before.
 func (f *fleet) startWorker(name string, args ...string) (*daemon, error) {
 	home := filepath.Join(f.root, name)
-	if err := f.clone(home, "app", "wordcount", "api", "client", "policy"); err != nil {
+	if err := f.clone(home, f.repos...); err != nil {
 		return nil, err
 	}
 	cmd := exec.Command("conductor", append([]string{"worker"}, args...)...)
@@ -274,6 +291,12 @@ func (f *fleet) close() {
 
 // warnings returns what the workers have complained of, which tells why a test has failed.
 func (f *fleet) warnings() (all string) {
+	select {
+	case <-f.ended:
+		log := f.printed()
+		all = fmt.Sprintf("The server has ended, with %s:\n%s\n", f.ProcessState, log[max(0, len(log)-2000):])
+	default:
+	}
 	for _, worker := range f.workers {
 		all += strings.Join(regexp.MustCompile(`(?m)^.*\[(WARN|ERROR)\].*\n(.*\|.*\n)*`).FindAllString(worker.printed(), 20), "")
 	}
@@ -329,15 +352,15 @@ func (s *sharedFleet) open() error {
 	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return err
 	}
-	own := &server{dir: root, flags: []string{"--dynamic-config-value", "limit.historyCount.suggestContinueAsNew=150"}}
+	own := &server{dir: root, flags: []string{"--dynamic-config-value", "limit.historyCount.suggestContinueAsNew=120"}}
 	if err := own.start(); err != nil {
 		return err
 	}
-	s.fleet, err = newFleet(root, own)
+	s.fleet, err = newFleet(root, own, "wordcount", "shop/api", "shop/client", "shop/policy")
 	s.undo = append(s.undo, func() { own.stop(syscall.SIGKILL) }, s.fleet.close)
-	for name, executors := range map[string]string{"one": "default", "two": "default,second", "three": "default,third"} {
+	for name, executors := range map[string]string{"one": "default", "two": "default,second"} {
 		if err == nil {
-			_, err = s.fleet.startWorker(name, "app", "wordcount", "policy", "--executor", executors)
+			_, err = s.fleet.startWorker(name, "app", "wordcount", "policy", "--executor", executors, "--slots", "8")
 		}
 	}
 	return err

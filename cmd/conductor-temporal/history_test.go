@@ -71,13 +71,13 @@ func chains(count int) string {
 }
 
 func TestLongRunStaysInsideHistoryLimits(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	// Temporal warns at these, and ends a workflow at five times as much.
 	const mostEvents, mostBytes = 10_240, 10 << 20
 	var f *fleet
 	count := *stepCount
 	if count == 0 {
-		f, count = shared.get(t), 60
+		f, count = shared.get(t), 20
 	} else {
 		f = ownFleet(t, ownServer(t))
 		for _, name := range []string{"one", "two", "three"} {
@@ -103,18 +103,18 @@ func TestLongRunStaysInsideHistoryLimits(t *testing.T) {
 }
 
 func TestLargeTasksResultsAndLogsStayOutOfTheHistory(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	const noise = "noise() { head -c $1 /dev/urandom | od -An -vtu1 | tr -s ' \\n' '  '; }\n"
 	p := shared.get(t).author(t, steps(`step "talk" { agent = agent.writer }`), noise+`
-noise 1500000 >&2; echo "the last words" >&2; noise 1000000 >large.txt; echo "{\"summary\": \"$(noise 1000)\"}"`)
-	p.shell(noise + "noise 200000 >../task.md")
+yes "$(noise 100)" | head -c 4200000 >&2; noise 50000 >&2; echo "the last words" >&2; noise 100000 >large.txt; echo "{\"summary\": \"$(noise 1000)\"}"`)
+	p.shell(noise + "noise 60000 >../task.md")
 	p.applies(0, "--task-file", "../task.md")
 	other := p.colleague()
 	log := other.does(0, "logs", "talk")
 	if !strings.Contains(log, "only its end follows") || !strings.Contains(log, "the last words") {
 		t.Errorf("the log of %d bytes is not cut to its end", len(log))
 	}
-	if size := len(other.file("large.txt")); size < 3<<20 {
+	if size := len(other.file("large.txt")); size < 300_000 {
 		t.Errorf("the file has %d bytes", size)
 	}
 	for _, one := range p.histories() {

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -26,12 +27,39 @@ func TestMain(m *testing.M) {
 
 type suite struct{ *testing.M }
 
-func (s suite) Run() int {
-	defer shared.close()
-	_ = flag.Set("test.parallel", "6") // most of their time is spent waiting; the command line still wins
-	code := s.M.Run()
+// raceLogs is where each process that was built with the race detector reports, as it finds
+// a race. So one that is killed, or whose exit code nobody reads, still fails the tests.
+var raceLogs string
+
+func (s suite) Run() (code int) {
+	var err error
+	if raceLogs, err = os.MkdirTemp("", "conductor-races-"); err != nil {
+		fmt.Println(err)
+		return 1
+	}
+	defer removeAll(raceLogs)
+	_ = flag.Set("test.parallel", "100") // takeTurn is what bounds the load
+	code = s.M.Run()
 	if shared.fleet != nil && (code != 0 || testing.Verbose()) {
 		fmt.Print(shared.fleet.warnings())
 	}
+	shared.close()
+	reports, _ := filepath.Glob(raceLogs + "/*") // the pattern is valid
+	for _, path := range reports {
+		report, err := os.ReadFile(path)
+		fmt.Printf("FAIL: a process of conductor's had a race (%v):\n%s", err, report)
+		code = 1
+	}
 	return code
+}
+
+var turns = make(chan struct{}, 6)
+
+// takeTurn is t.Parallel for a test that keeps the machine busy, of which few run at once.
+// Those that mostly wait for a time-out all start at the outset.
+func takeTurn(t *testing.T) {
+	t.Helper()
+	t.Parallel()
+	turns <- struct{}{}
+	t.Cleanup(func() { <-turns })
 }

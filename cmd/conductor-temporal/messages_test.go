@@ -8,8 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/conductor/conductor/runtime/machine"
 )
 
 func TestWhatCannotRunIsRefusedAtOnce(t *testing.T) {
@@ -47,7 +45,7 @@ func TestWhatCannotRunIsRefusedAtOnce(t *testing.T) {
 }
 
 func TestWorkerRefusesWhatItCannotServe(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	f := ownFleet(t, shared.get(t).server)
 	f.worker(t, "one")
 	_, err := f.startWorker("one", "app")
@@ -71,7 +69,7 @@ func errorText(err error) string {
 }
 
 func TestMissingSiblingIsNamed(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	p := shared.get(t).author(t, chain, "")
 	program, err := exec.LookPath("conductor")
 	must(t, err)
@@ -79,7 +77,7 @@ func TestMissingSiblingIsNamed(t *testing.T) {
 	says(t, all, "this needs conductor-temporal")
 }
 
-func TestFollowerSaysWhenItsWorkersAreGone(t *testing.T) {
+func TestStatusSaysWhenItsWorkersAreGone(t *testing.T) {
 	t.Parallel()
 	f := ownFleet(t, ownServer(t, "--dynamic-config-value", `matching.PollerHistoryTTL="12s"`, "--dynamic-config-value", `matching.longPollExpirationInterval="4s"`))
 	worker := f.worker(t, "one", "--lost-after", "15s") // a poll that expires so soon may lose its job
@@ -87,7 +85,8 @@ func TestFollowerSaysWhenItsWorkersAreGone(t *testing.T) {
 	must(t, err)
 	p := f.author(t, steps(`step "slow" { agent = agent.writer }`), pausing)
 	p.detaches()
-	p.awaits("the step start", func() bool { return p.status().Find("step.slow").Status == machine.Running })
+	p.awaitsMark("paused.1")
 	worker.stop(syscall.SIGKILL)
-	says(t, p.does(1, "resume"), "has executor.default", "The run is saved")
+	says(t, p.follows(1), "has executor.default")
+	p.awaits("status warn", func() bool { return strings.Contains(p.does(0, "status"), "may not be going on: no worker of") })
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -117,13 +118,13 @@ func (p *person) applyArgs(args []string) []string {
 	return append([]string{"apply", "--auto-approve", "--engine", p.engine}, args...)
 }
 
+var runID = regexp.MustCompile(`\d{8}-\d{6}-[0-9a-f]{4}`)
+
 // applies starts a run, and follows it until it stops.
 func (p *person) applies(code int, args ...string) string {
 	p.Helper()
 	_, all := p.exits(code, "conductor", p.applyArgs(args)...)
-	if p.run = ""; code != 1 {
-		p.run = p.status().RunID
-	}
+	p.run = runID.FindString(all)
 	return all
 }
 
@@ -180,10 +181,12 @@ func (p *person) calls() string {
 
 func (p *person) awaits(what string, holds func() bool) {
 	p.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	deadline := time.Now().Add(patience)
+	for asked := time.Now(); !holds(); asked = time.Now() {
+		if asked.After(deadline) {
 			p.Fatalf("never saw %s\n%s", what, p.does(0, "logs"))
 		}
+		time.Sleep(max(50*time.Millisecond, 3*time.Since(asked))) // asking must leave the machine time to make it so
 	}
 }
 

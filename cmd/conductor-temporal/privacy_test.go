@@ -58,7 +58,7 @@ step "leak" {
 }
 
 func TestAlteredRecordIsRefused(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	f := ownFleet(t, shared.get(t).server)
 	f.worker(t, "one")
 	p := f.author(t, steps(`approval "ship" {}`), "")

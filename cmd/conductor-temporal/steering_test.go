@@ -5,7 +5,7 @@ package main
 import "testing"
 
 func TestReviewersCommitIsTakenInWithoutTheForgesToken(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	f := ownFleet(t, shared.get(t).server)
 	f.worker(t, "one")
 	p := f.author(t, f.onForge("")+steps(`step "write" { agent = agent.writer }`), writeOrPass)
@@ -28,7 +28,7 @@ func TestBaseThatTheRemoteLacksReachesTheWorkers(t *testing.T) {
 		"with no tracking branch": "git update-ref -d refs/remotes/origin/main && git symbolic-ref -d refs/remotes/origin/HEAD",
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			takeTurn(t)
 			p := shared.get(t).author(t, steps(`step "read" { run = "test -e base.txt" }`), "")
 			p.shell(commit + " && " + script)
 			p.applies(0)
@@ -37,7 +37,7 @@ func TestBaseThatTheRemoteLacksReachesTheWorkers(t *testing.T) {
 }
 
 func TestFollowingARunKeepsItsParallelism(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	p := shared.get(t).author(t, steps(`
 step "slow" { agent = agent.writer }
 step "a" { run = "true" }
@@ -56,7 +56,7 @@ step "b" { run = "true" }`), pausing)
 }
 
 func TestDeliveryOfOneRunIsNoTrespassOfAnother(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	f := ownFleet(t, shared.get(t).server)
 	f.worker(t, "one")
 	sender := f.author(t, f.onForge("")+steps(`step "write" { agent = agent.writer }`), writeOrPass)

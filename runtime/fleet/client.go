@@ -90,14 +90,14 @@ func (c *Client) Fetch(ctx context.Context, id string, site store.Site) error {
 
 // Refresh brings a mirror up to date, with its branches and views. It leaves any other run alone.
 func (c *Client) Refresh(ctx context.Context, id string) error {
-	feed, err := c.Feed(ctx, id)
-	if feed == nil {
+	l, err := c.linkOf(ctx, id)
+	if l == nil || err != nil {
 		return err
 	}
-	if err := feed.pull(ctx); err != nil || feed.link.mirror.Shown == feed.link.mirror.Tip {
+	if err := l.refresh(ctx, id); err != nil || l.mirror.Shown == l.mirror.Tip {
 		return err
 	}
-	session, err := feed.link.holdMirror(ctx, id)
+	session, err := l.holdMirror(ctx, id)
 	if err == nil {
 		_, err = session.Close(ctx)
 	}

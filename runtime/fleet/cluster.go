@@ -22,7 +22,11 @@ type Cluster interface {
 	Order(ctx context.Context, project string, order relay.Order) error
 	// Ask returns once a worker has left the answer to a ticket's question on the remote.
 	Ask(ctx context.Context, project string, ticket relay.Ticket) error
-	// Trouble says why a run that waits for these executors cannot go on, if it cannot.
+	// Await returns once no workflow drives the run, or once that cannot be told.
+	Await(ctx context.Context, runID string)
+	// Obstacle says what keeps a run that waits for these executors from going on just now, if anything.
+	Obstacle(ctx context.Context, project, runID string, executors []string) error
+	// Trouble is Obstacle for one who keeps asking. It bears with what a restart would explain.
 	Trouble(ctx context.Context, project, runID string, executors []string) error
 	// Serve makes this process a worker until ctx ends, and its jobs have.
 	Serve(ctx context.Context, service Service) error
@@ -32,6 +36,8 @@ type Cluster interface {
 // Service is what a worker does.
 type Service struct {
 	Offers []Offer
+	// Version is that of the program, for the histories to name.
+	Version string
 	// Slots is how many jobs it performs at once, in all.
 	Slots int
 	// Patience is how long a job's worker may be silent before it counts as lost, and

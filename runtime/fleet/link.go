@@ -107,6 +107,15 @@ func (l *link) pull(ctx context.Context, hold *store.Hold) error {
 	return err
 }
 
+// refresh is pull for a folder that is not held.
+func (l *link) refresh(ctx context.Context, id string) error {
+	hold, err := l.client.Store.Hold(ctx, id, mirrorPatience)
+	if err != nil {
+		return err
+	}
+	return errors.Join(l.pull(ctx, hold), hold.Release())
+}
+
 // take puts a turn into the folder and the clones. The journal comes last, so that it
 // names no commit that is missing.
 func (l *link) take(ctx context.Context, hold *store.Hold, commit string, turn *relay.Parcel) error {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/temporal"
@@ -28,10 +27,6 @@ const (
 	orderTime   = 2 * time.Minute
 	// settleTime lets a worker that has just started be heard of.
 	settleTime = 5 * time.Second
-	// outage is how long a run is followed while the server does not answer, and absenceTime
-	// while it knows of no worker, as it does not just after a restart.
-	outage      = 2 * time.Minute
-	absenceTime = 15 * time.Second
 )
 
 // Cluster is a Temporal service. It implements fleet.Cluster.
@@ -55,7 +50,7 @@ func Dial(ctx context.Context, log hclog.Logger) (fleet.Cluster, error) {
 		return nil, fmt.Errorf("read the settings for Temporal: %w", err)
 	}
 	options.HostPort, options.Namespace = cmp.Or(options.HostPort, client.DefaultHostPort), cmp.Or(options.Namespace, client.DefaultNamespace)
-	options.Logger = quietLog{log}
+	options.Logger, options.ConnectionOptions.GetSystemInfoTimeout = quietLog{log}, requestTime
 	c := &Cluster{options: options, key: key, log: log}
 	ctx, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()
@@ -202,54 +197,4 @@ func (c *Cluster) Ask(ctx context.Context, project string, ticket relay.Ticket) 
 			}
 		}
 	}
-}
-
-// Trouble implements fleet.Cluster.
-func (c *Cluster) Trouble(ctx context.Context, project, runID string, executors []string) error {
-	const mostTries = 5
-	asking, cancel := context.WithTimeout(ctx, requestTime)
-	defer cancel()
-	described, err := c.client.DescribeWorkflow(asking, workflowID(runID), "")
-	var absence error
-	if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
-		return errEnded(runID)
-	} else if err == nil {
-		absence, err = c.absence(ctx, project, executors)
-	}
-	vacant := c.vacancy.lasted(absence != nil)
-	if c.silence.lasted(err != nil) > outage {
-		return c.unreachable(err)
-	} else if err != nil {
-		return nil // the server may be restarting
-	}
-	switch described.Status {
-	case enums.WORKFLOW_EXECUTION_STATUS_FAILED, enums.WORKFLOW_EXECUTION_STATUS_TERMINATED, enums.WORKFLOW_EXECUTION_STATUS_TIMED_OUT:
-		return errEnded(runID)
-	}
-	for _, activity := range described.RawResponse.GetPendingActivities() {
-		if activity.GetAttempt() > mostTries {
-			return fmt.Errorf("the workers cannot record the run, and keep trying: %s", activity.GetLastFailure().GetMessage())
-		}
-	}
-	if vacant > absenceTime {
-		return absence
-	}
-	return nil
-}
-
-// spell is a time through which something has held.
-type spell struct{ since time.Time }
-
-func (s *spell) lasted(holds bool) time.Duration {
-	if !holds {
-		s.since = time.Time{}
-		return 0
-	} else if s.since.IsZero() {
-		s.since = time.Now()
-	}
-	return time.Since(s.since)
-}
-
-func errEnded(runID string) error {
-	return fmt.Errorf("the run's workflow has been ended or lost; nothing finished is, so go on with: conductor resume --run %s", runID)
 }

@@ -3,6 +3,7 @@ package temporal
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -21,6 +22,11 @@ const (
 	turnsAtOnce = 16
 	// saveTime is how long interrupted jobs get to save their work and report.
 	saveTime = time.Minute
+	// reportTime is how long a result waits for the server, before it is left on the remote.
+	reportTime = 2 * time.Second
+	// longestTrouble is in characters. It keeps a turn whose jobs have all failed inside
+	// Temporal's limit on a payload.
+	longestTrouble = 500
 )
 
 // server is the activities of one project on one worker.
@@ -35,6 +41,7 @@ type server struct {
 
 // Serve implements fleet.Cluster.
 func (c *Cluster) Serve(ctx context.Context, service fleet.Service) error {
+	worker.SetBinaryChecksum(service.Version) // or else the SDK reads the whole program, to hash it
 	closing, interrupt := context.WithCancel(context.WithoutCancel(ctx))
 	defer interrupt()
 	ctx, fail := context.WithCancelCause(ctx)
@@ -76,6 +83,7 @@ func (c *Cluster) Serve(ctx context.Context, service fleet.Service) error {
 func (s *server) pollers(executors []string, fail func(error)) ([]worker.Worker, error) {
 	queue := s.queue(s.host.Site.Project)
 	options := worker.Options{WorkerStopTimeout: s.Drain + saveTime, StickyScheduleToStartTimeout: 2 * time.Second, OnFatalError: fail}
+	options.DeadlockDetectionTimeout = requestTime // the default of a second is soon up where steps load every core
 	turnOptions := options
 	turnOptions.MaxConcurrentActivityExecutionSize = turnsAtOnce
 	turns := worker.New(s.client, queue, turnOptions)
@@ -121,37 +129,45 @@ func (s *server) advance(ctx context.Context, turn relay.Turn) (relay.Outlook, e
 
 func (s *server) perform(ctx context.Context, ticket relay.Ticket) (report relay.Report, err error) {
 	if s.closing.Err() != nil || !s.slots.take() {
-		return report, temporal.NewApplicationErrorWithOptions("the worker has no free slot", busyError, temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
+		return report, handBack("the worker has no free slot")
 	}
 	defer s.slots.release()
 	ctx, heard, stop := s.beat(ctx)
 	defer stop()
+	if !heard(requestTime) { // the workflow takes a job with no heartbeat for one that never began
+		return report, handBack("the server was not told that the job begins")
+	}
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	defer context.AfterFunc(s.closing, interrupt)()
 	if s.Began(ticket); ticket.Question != "" {
 		err = s.host.Answer(ctx, ticket)
 	} else {
-		report, err = s.host.Perform(ctx, ticket, heard)
+		report, err = s.host.Perform(ctx, ticket, func() bool { return heard(reportTime) })
 	}
 	if err != nil {
 		s.log.Warn("a job could not be done", "run", ticket.RunID, "node", ticket.Node, "error", err)
+		return report, fmt.Errorf("%.*s", longestTrouble, err) //nolint:errorlint // only its words reach the workflow
 	}
-	return report, err
+	return report, nil
+}
+
+func handBack(reason string) error {
+	return temporal.NewApplicationErrorWithOptions(reason, busyError, temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
 }
 
 // beat sends heartbeats until stop, and ends the context once the server no longer wants
 // the activity. The SDK's own would also end it for a server that is merely restarting.
 // Heard sends one now, and reports whether the server still waits.
-func (s *server) beat(ctx context.Context) (_ context.Context, heard func() bool, stop func()) {
+func (s *server) beat(ctx context.Context) (_ context.Context, heard func(within time.Duration) bool, stop func()) {
 	const longestPause = 3 * time.Second // it is also how long a cancellation takes to arrive
 	info := activity.GetInfo(ctx)
 	beating, stop := context.WithCancel(context.WithoutCancel(ctx))
 	ctx, interrupt := context.WithCancel(ctx)
-	heard = func() bool {
-		sending, cancel := context.WithTimeout(beating, info.HeartbeatTimeout/2)
+	heard = func(within time.Duration) bool {
+		sending, cancel := context.WithTimeout(beating, min(within, info.HeartbeatTimeout/2))
 		defer cancel()
-		err := s.client.RecordActivityHeartbeat(sending, info.TaskToken)
+		err := s.client.RecordActivityHeartbeat(sending, info.TaskToken, begun)
 		if _, gone := errors.AsType[*serviceerror.NotFound](err); gone || temporal.IsCanceledError(err) {
 			interrupt()
 		}
@@ -162,7 +178,7 @@ func (s *server) beat(ctx context.Context) (_ context.Context, heard func() bool
 		for {
 			select {
 			case <-time.After(min(info.HeartbeatTimeout/4, longestPause)):
-				heard()
+				heard(requestTime)
 			case <-beating.Done():
 				return
 			}

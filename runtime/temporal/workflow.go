@@ -27,6 +27,10 @@ const (
 	performActivity = "perform"
 	// busyError is of a job that a worker has handed back untouched.
 	busyError = "busy"
+	// begun is what each heartbeat says.
+	begun = "begun"
+	// undeliveredChange is the version from which a job that no worker began is offered again.
+	undeliveredChange = "offer-undelivered-again"
 )
 
 const (
@@ -166,7 +170,7 @@ func perform(jobs, own workflow.Context, ticket relay.Ticket, patience time.Dura
 			return report
 		}
 		err := workflow.ExecuteActivity(workflow.WithActivityOptions(jobs, options), performActivity, ticket).Get(own, &report)
-		if !isBusy(err) {
+		if !isBusy(err) && !isUndelivered(own, err) {
 			report.Halted, report.Trouble = jobs.Err() != nil, troubleOf(err)
 			return report
 		}
@@ -189,6 +193,13 @@ func jobOptions(ctx workflow.Context, executor string, patience time.Duration) w
 func isBusy(err error) bool {
 	failure, ok := errors.AsType[*temporal.ApplicationError](err)
 	return ok && failure.Type() == busyError
+}
+
+// isUndelivered tells of a job that timed out before its first heartbeat. The server counts
+// an activity as started once it has answered a poll, and that answer can be lost.
+func isUndelivered(ctx workflow.Context, err error) bool {
+	timeout, ok := errors.AsType[*temporal.TimeoutError](err)
+	return ok && !timeout.HasLastHeartbeatDetails() && workflow.GetVersion(ctx, undeliveredChange, workflow.DefaultVersion, 1) == 1
 }
 
 // troubleOf leaves out what Temporal wraps an error in.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
@@ -107,4 +108,18 @@ func (a *app) connectFor(ctx context.Context, w *workplace, id string) error {
 		return a.temporal.stale
 	}
 	return a.connect(ctx, w)
+}
+
+// connectToLook is connectFor for a command that only shows a run, and so can do without
+// Temporal. It reports whether workers drive the run, and Temporal can be asked about them.
+func (a *app) connectToLook(ctx context.Context, w *workplace, id string) bool {
+	if mirror, _ := w.Store.Mirror(id); mirror == nil || !mirror.Driven || a.temporal.stale != nil || a.driver != nil { // reading the run reports any error
+		return false
+	}
+	err := a.connect(ctx, w)
+	if err != nil {
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		a.log.Warnf("Whether run %s still has workers is not known: %s", id, reason)
+	}
+	return err == nil
 }

@@ -157,26 +157,25 @@ func (a *app) dispatch(ctx context.Context, w *workplace, session *local.Session
 	return w.Open(ctx, id, store.Glance)
 }
 
-// keeperOf returns what keeps a mirror up to date while it is followed. Where Temporal can
-// be reached, that also says why a run which has long been quiet cannot go on.
+// keeperOf returns what keeps a mirror up to date while it is followed.
 func keeperOf(ctx context.Context, w *workplace, id string) (func(*machine.State) error, error) {
-	const longQuiet = 5 * time.Second
 	feed, err := w.Feed(ctx, id)
 	if feed == nil {
 		return func(*machine.State) error { return nil }, err
 	}
-	var asked time.Time
-	return func(state *machine.State) error {
-		if err := feed.Poll(ctx); err != nil || w.Cluster == nil || min(feed.Quiet(), time.Since(asked)) < longQuiet {
-			return err
-		}
-		var executors []string
-		for node := range state.EveryNode() {
-			if node.Status == machine.Running && node.Work.CallsModel() && !slices.Contains(executors, node.Executor) {
-				executors = append(executors, node.Executor)
-			}
-		}
-		asked = time.Now()
-		return w.Cluster.Trouble(ctx, feed.Project(), id, executors)
-	}, nil
+	return func(state *machine.State) error { return feed.Poll(ctx, state) }, nil
+}
+
+// warnIfStuck asks Temporal about a run that has been quiet for a while, since the remote
+// cannot tell whether its workers are still there.
+func (a *app) warnIfStuck(ctx context.Context, w *workplace, state *machine.State) {
+	const quiet, patience = 10 * time.Second, 5 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if time.Since(state.Updated) < quiet || !a.connectToLook(ctx, w, state.ID) {
+		return
+	}
+	if err := w.Obstacle(ctx, state); err != nil {
+		a.log.Warnf("Run %s may not be going on: %v", state.ID, err)
+	}
 }

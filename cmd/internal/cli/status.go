@@ -61,6 +61,9 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if run.Driven {
+				a.warnIfStuck(cmd.Context(), w, run.State)
+			}
 			return a.showRun(status, run.State, true)
 		},
 	}

@@ -74,6 +74,7 @@ func (a *app) work(ctx context.Context, service fleet.Service, dirs, executors [
 		return err
 	}
 	var printing sync.Mutex
+	service.Version = version()
 	service.Ready = func() {
 		printing.Lock()
 		defer printing.Unlock()
