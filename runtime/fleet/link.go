@@ -128,7 +128,7 @@ func (l *link) take(ctx context.Context, hold *store.Hold, commit string, turn *
 			return err
 		}
 	}
-	if err := l.unpack(ctx, turn.Packs); err != nil {
+	if err := l.unpack(ctx, turn); err != nil {
 		return err
 	}
 	journal, _ := os.Stat(filepath.Join(hold.Dir, store.JournalFile))
@@ -157,25 +157,39 @@ func (l *link) settle(id string, origin machine.Place) error {
 	return nil
 }
 
-func (l *link) unpack(ctx context.Context, packs []relay.Pack) error {
-	for _, pack := range packs {
-		remote, commits := l.remotes[pack.Repo], slices.Collect(maps.Values(pack.Refs))
-		err := remote.Repo.Unpack(ctx, bytes.NewReader(pack.Objects), commits)
-		if err != nil { // the clone is behind its remote, or shallow
-			if err = errors.Join(remote.Unshallow(ctx), remote.Copy(ctx, "+refs/heads/", "refs/conductor/published"+l.client.Seat+"/")); err == nil {
-				err = remote.Repo.Unpack(ctx, bytes.NewReader(pack.Objects), commits)
-			}
+// unpack puts a parcel's commits on their refs. Those that come with an origin are the
+// bases, and all others build on them.
+func (l *link) unpack(ctx context.Context, parcel *relay.Parcel) error {
+	for _, pack := range parcel.Packs {
+		var err error
+		repo := l.remotes[pack.Repo].Repo
+		if parcel.Origin != nil {
+			err = l.unpackBase(ctx, pack)
+		} else {
+			err = repo.UnpackNext(ctx, pack.Objects)
 		}
 		for ref, commit := range pack.Refs {
 			if err == nil {
-				err = remote.Repo.SetRef(ctx, ref, commit)
+				err = repo.SetRef(ctx, ref, commit)
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", remote.Repo.Dir, err)
+			return fmt.Errorf("%s: %w", repo.Dir, err)
 		}
 	}
 	return nil
+}
+
+// unpackBase also fetches what the base builds on, if the clone is behind its remote or shallow.
+func (l *link) unpackBase(ctx context.Context, pack relay.Pack) error {
+	remote, commits := l.remotes[pack.Repo], slices.Collect(maps.Values(pack.Refs))
+	if remote.Repo.Unpack(ctx, bytes.NewReader(pack.Objects), commits) == nil {
+		return nil
+	}
+	if err := errors.Join(remote.Unshallow(ctx), remote.Copy(ctx, "+refs/heads/", "refs/conductor/published"+l.client.Seat+"/")); err != nil {
+		return err
+	}
+	return remote.Repo.Unpack(ctx, bytes.NewReader(pack.Objects), commits)
 }
 
 // pack returns what a clone that has the known commits needs for a ref.

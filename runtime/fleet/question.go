@@ -89,7 +89,7 @@ func (h *Host) Answer(ctx context.Context, ticket relay.Ticket) (err error) {
 	var q question
 	parcel, err := l.Collect(ctx, relay.Envelope{Name: ticket.Question})
 	if err == nil {
-		err = errors.Join(json.Unmarshal(parcel.Question, &q), l.settle(ticket.RunID, *parcel.Origin), l.unpack(ctx, parcel.Packs), l.Forget(ctx))
+		err = errors.Join(json.Unmarshal(parcel.Question, &q), l.settle(ticket.RunID, *parcel.Origin), l.unpack(ctx, parcel), l.Forget(ctx))
 	}
 	if err != nil {
 		return err

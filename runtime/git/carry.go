@@ -4,19 +4,30 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/conductor/conductor/runtime/machine"
 )
 
-// What follows uses a remote to carry data, as commits that each have one file.
+// What follows uses a remote to carry data, as commits that each have it in a few files.
 
-const cargoFile = "parcel"
+// partSize is well inside the limit that forges set on a file.
+const partSize = 32 << 20
+
+// partName names the files of a commit. Each but the last has partSize bytes.
+func partName(index int) string {
+	if index == 0 {
+		return "parcel"
+	}
+	return "parcel." + strconv.Itoa(index)
+}
 
 // Load makes a commit that holds data, and no ref. Parent may be "".
 func (r *Repo) Load(ctx context.Context, parent string, data []byte) (commit string, err error) {
@@ -25,11 +36,13 @@ func (r *Repo) Load(ctx context.Context, parent string, data []byte) (commit str
 	if parent != "" {
 		head += "from " + parent + "\n"
 	}
-	head += fmt.Sprintf("M 100644 inline %s\ndata %d\n", cargoFile, len(data))
-	return r.Output(ctx, Call{
-		Args:  []string{"fast-import", "--quiet", "--done"},
-		Stdin: io.MultiReader(strings.NewReader(head), bytes.NewReader(data), strings.NewReader("\n\nget-mark :1\nreset "+scratch+"\n\ndone\n")),
-	})
+	stream := []io.Reader{strings.NewReader(head + "deleteall\n")}
+	for index := 0; index*partSize <= len(data); index++ {
+		part := data[index*partSize : min(len(data), (index+1)*partSize)]
+		stream = append(stream, strings.NewReader(fmt.Sprintf("M 100644 inline %s\ndata %d\n", partName(index), len(part))), bytes.NewReader(part), strings.NewReader("\n"))
+	}
+	stream = append(stream, strings.NewReader("\nget-mark :1\nreset "+scratch+"\n\ndone\n"))
+	return r.Output(ctx, Call{Args: []string{"fast-import", "--quiet", "--done"}, Stdin: io.MultiReader(stream...)})
 }
 
 // Unload passes visit the data of each commit or ref in turn, or nil if there is no such one.
@@ -40,7 +53,7 @@ func (r *Repo) Unload(ctx context.Context, commits []string, visit func(index in
 	out, writer := io.Pipe()
 	defer out.Close() //nolint:errcheck // closing a pipe cannot fail
 	go func() {
-		names := strings.Join(commits, ":"+cargoFile+"\n") + ":" + cargoFile + "\n"
+		names := strings.Join(commits, ":"+partName(0)+"\n") + ":" + partName(0) + "\n"
 		writer.CloseWithError(r.Exec(ctx, Call{Args: []string{"cat-file", "--batch=%(objectsize)"}, Stdin: strings.NewReader(names), Stdout: writer}))
 	}()
 	answers := bufio.NewReader(out)
@@ -52,6 +65,13 @@ func (r *Repo) Unload(ctx context.Context, commits []string, visit func(index in
 				data = make([]byte, size+1)
 				_, err = io.ReadFull(answers, data)
 				data = data[:size]
+			}
+		}
+		for part := 1; err == nil && len(data) == part*partSize; part++ {
+			whole := bytes.NewBuffer(data)
+			err = r.Exec(ctx, Call{Args: []string{"cat-file", "blob", commits[index] + ":" + partName(part)}, Stdout: whole})
+			if data = whole.Bytes(); len(data) == part*partSize {
+				break
 			}
 		}
 		if err == nil {
@@ -68,6 +88,17 @@ func (r *Repo) Unload(ctx context.Context, commits []string, visit func(index in
 func (r *Repo) PackSince(ctx context.Context, w io.Writer, known, commits []string) error {
 	revisions := strings.Join(slices.Concat(commits, []string{"--not"}, known), "\n") + "\n"
 	return r.Exec(ctx, Call{Args: []string{"pack-objects", "--quiet", "--revs", "--stdout"}, Stdin: strings.NewReader(revisions), Stdout: w})
+}
+
+// UnpackNext stores a pack that builds on what the clone is known to have. Unlike Unpack,
+// it costs the same however many came before: it reads no refs, and keeps no small pack.
+func (r *Repo) UnpackNext(ctx context.Context, pack []byte) error {
+	const countAt, fewObjects = 8, 100 // where git's own fetch draws the line
+	args := []string{"index-pack", "--stdin"}
+	if len(pack) >= countAt+4 && binary.BigEndian.Uint32(pack[countAt:]) < fewObjects {
+		args = []string{"unpack-objects", "-q"}
+	}
+	return r.Exec(ctx, Call{Args: args, Stdin: bytes.NewReader(pack)})
 }
 
 // RefuseLFS returns an error if a commit keeps files in Git LFS, which no pack holds.
