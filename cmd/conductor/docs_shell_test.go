@@ -72,7 +72,10 @@ var preludes = map[string]string{
 
 // checkShell runs each statement whose programs are at hand, in order, in a project with
 // scripted agents. In any other, conductor only parses the flags that it is given.
-func checkShell(t *testing.T, s snippet) { runShell(t, s.text) }
+func checkShell(t *testing.T, s snippet) {
+	t.Helper()
+	runShell(t, s.text)
+}
 
 func runShell(t *testing.T, script string) (stdout string) {
 	t.Helper()
@@ -165,6 +168,7 @@ var typed = regexp.MustCompile(`(?m)^\$ (.*\n)`)
 
 // checkTranscript runs what is typed. What it printed was for another project.
 func checkTranscript(t *testing.T, s snippet) {
+	t.Helper()
 	var script strings.Builder
 	for _, line := range typed.FindAllStringSubmatch(s.text, -1) {
 		script.WriteString(line[1])
@@ -176,11 +180,13 @@ func checkTranscript(t *testing.T, s snippet) {
 
 // checkWholeTranscript is for one command whose output is the same in any project.
 func checkWholeTranscript(t *testing.T, s snippet) {
+	t.Helper()
 	contains(t, runShell(t, typed.FindStringSubmatch(s.text)[1]), typed.ReplaceAllString(s.text, ""))
 }
 
 // checkSlashCommands holds what is typed in Claude Code to the flags of the command that it stands for.
 func checkSlashCommands(t *testing.T, s snippet) {
+	t.Helper()
 	lines := strings.NewReplacer("/conductor:conduct new", "conductor apply", "/conductor:conduct", "conductor", "'", "").Replace(s.text)
 	readerOf(t, nil).wantKnownToConductor(commandsIn(parseShell(t, lines)))
 }

@@ -73,12 +73,11 @@ var singularSnippets = []struct {
 	{"traceability.md", "# Password reset", illustration},
 }
 
-func runBy(func(*testing.T)) snippetCheck {
-	return func(t *testing.T, _ snippet) { t.Log("another test runs it") }
-}
+// runBy names the test that runs a snippet, which leaves nothing to do here.
+func runBy(func(*testing.T)) snippetCheck { return illustration }
 
 // illustration is for a sample, such as of output, that nothing checks.
-func illustration(t *testing.T, _ snippet) { t.Log("it is not checked") }
+func illustration(*testing.T, snippet) {}
 
 func TestSnippetsInTheManual(t *testing.T) {
 	t.Parallel()
@@ -101,6 +100,7 @@ func TestSnippetsInTheManual(t *testing.T) {
 
 // checkHCL compiles a block that is not a whole policy on top of std/sdlc, and runs tests against that.
 func checkHCL(t *testing.T, s snippet) {
+	t.Helper()
 	const standard = `import "std/sdlc" {}`
 	switch first := regexp.MustCompile(`(?m)^\w+`).FindString(s.text); {
 	case first == "answer":
@@ -125,6 +125,7 @@ func readerOf(t *testing.T, files map[string]string) *user {
 }
 
 func checkAnswers(t *testing.T, s snippet) {
+	t.Helper()
 	dir := t.TempDir()
 	for _, copied := range regexp.MustCompile(`copy *= "(.*?)"`).FindAllStringSubmatch(s.text, -1) {
 		must(t, os.MkdirAll(filepath.Join(dir, copied[1]), 0o755))
@@ -139,12 +140,14 @@ func checkAnswers(t *testing.T, s snippet) {
 }
 
 func checkSyntax(t *testing.T, s snippet) {
+	t.Helper()
 	if _, diags := lang.Parse(s.page, s.text); diags.HasErrors() {
 		t.Error(diags)
 	}
 }
 
 func checkJSON(t *testing.T, s snippet) {
+	t.Helper()
 	for documents := json.NewDecoder(strings.NewReader(s.text)); ; {
 		err := documents.Decode(new(json.RawMessage))
 		if errors.Is(err, io.EOF) {
@@ -154,15 +157,20 @@ func checkJSON(t *testing.T, s snippet) {
 	}
 }
 
-func checkYAML(t *testing.T, s snippet) { must(t, yaml.Unmarshal([]byte(s.text), new(yaml.Node))) }
+func checkYAML(t *testing.T, s snippet) {
+	t.Helper()
+	must(t, yaml.Unmarshal([]byte(s.text), new(yaml.Node)))
+}
 
 func checkNotes(t *testing.T, s snippet) {
+	t.Helper()
 	if len(compiler.IntentIn(s.text).HardLimits) == 0 {
 		t.Error("no hard limit is read from it")
 	}
 }
 
 func checkContract(t *testing.T, s snippet) {
+	t.Helper()
 	if _, wellFormed := contract.Parse(s.text); !wellFormed {
 		t.Error("it is not a contract")
 	}
