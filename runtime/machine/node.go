@@ -212,10 +212,6 @@ func (n *Node) wait(kind WaitKind, message string) {
 // Line returns the line that the node belongs to.
 func (n *Node) Line() *Line { return n.line }
 
-// Begun reports whether the node has started work of its own, or asked a person,
-// since it was last voided.
-func (n *Node) Begun() bool { return n.begun }
-
 // Fixing reports whether the node is mending what a gate or a person refused.
 func (n *Node) Fixing() bool { return n.task.kind == fix }
 
