@@ -128,7 +128,8 @@ func credentials(value cty.Value) []string {
 	names := []string{apiKey, gatewayToken, subscriptionToken, "ANTHROPIC_CUSTOM_HEADERS"}
 	given, _ := agentcli.ReadSettings(value) // New reports bad settings
 	if c, ok := readAccount().cloud(); ok && given.Billing != agentcli.BySubscription {
-		names = append(names, c.credentials...)
+		// The switch itself keeps the cloud's folder in sight, for a login that is only there.
+		names = slices.Concat(names, []string{c.variable}, c.credentials)
 	}
 	return names
 }

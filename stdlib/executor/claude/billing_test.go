@@ -90,5 +90,6 @@ func TestCloudCredentialsCountOnlyWhenTheCloudIsOn(t *testing.T) {
 	want(nil, true, false, "CLAUDE_CODE_USE_MANTLE")
 	t.Setenv("CLAUDE_CODE_USE_BEDROCK", "true")
 	want(nil, true, false, "Bedrock")
+	executortest.WantText(t, claude.Kind().Credentials(executortest.Settings(t, claude.Kind(), nil)), "CLAUDE_CODE_USE_BEDROCK")
 	want(map[string]any{"billing": "subscription"}, false, false, "is not used")
 }
