@@ -17,9 +17,11 @@ import (
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
+// work is a response that costs money, and starts no shell.
+var work = modeltest.Tool("Read", map[string]string{"file_path": ".git"})
+
 func TestFailuresAreClassifiedAndKeepTheirCost(t *testing.T) {
 	t.Parallel()
-	work := modeltest.Bash("true")
 	for _, test := range []struct {
 		name   string
 		move   modeltest.Move
@@ -55,7 +57,7 @@ func TestFailuresAreClassifiedAndKeepTheirCost(t *testing.T) {
 
 func TestRefusedLoginIsNotRetriedToTheEnd(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, modeltest.InOrder(modeltest.Bash("true"), modeltest.Fail(401, "authentication_error", "bad key")))
+	r := newRig(t, modeltest.InOrder(work, modeltest.Fail(401, "authentication_error", "bad key")))
 	r.allowRetries()
 	reply, _ := r.WantFailure(executortest.Ask, "claude auth login")
 	wantSpent(t, reply)
@@ -75,7 +77,7 @@ func TestPassingErrorsAreLeftToTheCLI(t *testing.T) {
 		if requests.Add(1)%2 == 1 {
 			return modeltest.Fail(statuses[c.Turn], "error", "just this once")
 		}
-		return modeltest.Bash("true")
+		return work
 	})
 	r.allowRetries()
 	r.wantDone()
@@ -146,7 +148,7 @@ func TestLimitsGiveTheirResetTimeAndKeepTheCost(t *testing.T) {
 	}
 	limited := func(t *testing.T, headers map[string]string) rig {
 		t.Helper()
-		return newRig(t, modeltest.InOrder(modeltest.Bash("true"), modeltest.Fail(429, "rate_limit_error", "No more").WithHeaders(headers)))
+		return newRig(t, modeltest.InOrder(work, modeltest.Fail(429, "rate_limit_error", "No more").WithHeaders(headers)))
 	}
 	wantPause := func(r rig, earliest, latest time.Time) {
 		reply, err := r.Call()

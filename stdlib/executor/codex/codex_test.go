@@ -18,10 +18,28 @@ import (
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
+// databases is shared by the tests, since making them is most of a first start.
+var databases string
+
+func TestMain(m *testing.M) {
+	var err error
+	if databases, err = os.MkdirTemp("", "codex-databases-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(databases) //nolint:errcheck // what stays is in the temporary folder
+	m.Run()
+}
+
+// ownDatabases has the CLI make them in its home, as it does for a new user.
+func ownDatabases(t *testing.T) {
+	t.Helper()
+	t.Setenv("CODEX_SQLITE_HOME", os.Getenv("CODEX_HOME"))
+}
+
 func newRig(t *testing.T, script modeltest.Script) *executortest.Rig {
 	t.Helper()
 	cli, server := codextest.CLI(t), codextest.NewServer(t, script)
-	r := executortest.NewRig(t, codex.Kind(), server.Server, server.Env(t), cli)
+	r := executortest.NewRig(t, codex.Kind(), server.Server, append(server.Env(t), "CODEX_SQLITE_HOME="+databases), cli)
 	r.Unchecked = codex.Unchecked
 	return r
 }
@@ -37,6 +55,7 @@ func configure(r *executortest.Rig, change func(config string) string) {
 
 func TestTheWorktreesOwnSettingsAreNotLoaded(t *testing.T) {
 	r := newRig(t, modeltest.InOrder(modeltest.Bash(`echo "<$PLANTED$CODEX_API_KEY> $PATH"`), executortest.Done()))
+	ownDatabases(t)
 	const server = "[mcp_servers.%q]\ncommand = 'touch'\nargs = ['%s/ran']\n"
 	configure(r, func(config string) string {
 		return config + fmt.Sprintf("[projects.%q]\ntrust_level = 'trusted'\n"+server, r.Repo, "the-users", r.Worktree)

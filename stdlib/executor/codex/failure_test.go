@@ -111,6 +111,7 @@ func TestACLIThatDiesSaysWhyWithoutItsTrace(t *testing.T) {
 func TestCallsAtOnceOnTheBuiltInProvider(t *testing.T) {
 	r := newRig(t, modeltest.InOrder(executortest.Done()))
 	configure(r, strings.NewReplacer(`model_provider = "scripted"`, `openai_base_url = "`+r.Server.URL+`/v1"`).Replace)
+	ownDatabases(t)
 	r.Unchecked = nil // the check also sets up Codex's folder, as it does before a run
 	executor := r.Executor()
 	var calls sync.WaitGroup

@@ -11,6 +11,9 @@ import (
 	"github.com/conductor/conductor/stdlib/executor/modeltest"
 )
 
+// work is a response that costs tokens, and starts no shell.
+var work = modeltest.Tool("list_directory", map[string]string{"dir_path": "."})
+
 func TestFailuresAreClassifiedAndKeepTheirTokens(t *testing.T) {
 	const spent = `{"details": [
 		{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": "RequestsPerHour"}]},
@@ -28,7 +31,7 @@ func TestFailuresAreClassifiedAndKeepTheirTokens(t *testing.T) {
 		"overload":      {alias: "sonnet", move: modeltest.Fail(503, "UNAVAILABLE", "High demand"), then: executortest.BackOff, want: "High demand"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r, began := newRig(t, modeltest.InOrder(modeltest.Bash("true"), test.move)), time.Now()
+			r, began := newRig(t, modeltest.InOrder(work, test.move)), time.Now()
 			r.Request.Model = r.Kind.Schema.Aliases[test.alias]
 			reply, resetsAt := r.WantFailure(test.then, test.want)
 			r.WantResponses(reply, 1)
@@ -56,12 +59,12 @@ func TestEndsThatTheCLIMayCallSuccess(t *testing.T) {
 		newRig(t, modeltest.InOrder(modeltest.Text(""))).WantFailure(executortest.Retry, "without one JSON object")
 	})
 	t.Run("loop", func(t *testing.T) {
-		newRig(t, modeltest.InOrder(modeltest.Bash("true"))).WantFailure(executortest.Retry, "loop")
+		newRig(t, modeltest.InOrder(work)).WantFailure(executortest.Retry, "loop")
 	})
 }
 
 func TestMaxTurns(t *testing.T) {
-	r := newRig(t, modeltest.InOrder(modeltest.Bash("true")))
+	r := newRig(t, modeltest.InOrder(work))
 	r.Request.Limits.MaxTurns, r.Request.Model = 2, r.Kind.Schema.Aliases["haiku"]
 	reply, _ := r.WantFailure(executortest.Retry, "max_turns")
 	r.WantResponses(reply, 2)

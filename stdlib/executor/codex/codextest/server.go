@@ -32,6 +32,7 @@ chatgpt_base_url = "%[1]s"
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
+skills.bundled.enabled = false
 features.enable_request_compression = false
 
 [model_providers.scripted]
