@@ -116,9 +116,13 @@ func TestStoppedWorkerHandsItsStepBack(t *testing.T) {
 	equal(t, "the work", p.file("step.slow.txt"), "attempt 2")
 }
 
-func TestStepThatEndsItsWorkersWaitsForAPerson(t *testing.T) {
+// The one worker is in fact still there, so each attempt comes to it while the last goes on.
+func TestStepThatLosesItsWorkersWaitsForAPerson(t *testing.T) {
 	takeTurn(t)
-	p := shared.get(t).author(t, steps(`step "slow" { agent = agent.writer }`), pausing)
+	f := ownFleet(t, shared.get(t).server)
+	f.worker(t, "one")
+	p := f.author(t, steps(`step "slow" { agent = agent.writer }`), `
+(until [ -e $mark.paused.$((CONDUCTOR_ATTEMPT + 1)) ] || [ ! -d $OUT ]; do sleep 0.1; done; echo $CONDUCTOR_ATTEMPT >>$mark.outlived) >/dev/null 2>&1 &`+pausing)
 	p.detaches()
 	for attempt := 1; attempt <= 3; attempt++ {
 		p.awaitsMark(fmt.Sprint("paused.", attempt))
@@ -127,6 +131,7 @@ func TestStepThatEndsItsWorkersWaitsForAPerson(t *testing.T) {
 	says(t, p.follows(3), "its worker was lost 3 times in a row")
 	p.marks("go.4")
 	p.does(0, "resume")
+	equal(t, "the attempts that saw the next begin", p.marked("outlived"), "")
 }
 
 // A worker is cut off from Temporal, and goes on with a step of one run and the delivery of another.

@@ -41,6 +41,8 @@ type replica struct {
 	changedAt int
 	herald    local.Herald
 	crew      map[crewKey]*worker.Worker
+	// stops has, by node, what interrupts its latest job here and waits for that to end.
+	stops map[string]func()
 
 	// outgoing is the next turn so far, and spent has the envelopes that it takes in.
 	outgoing relay.Parcel
@@ -76,7 +78,7 @@ func (r *replica) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.crew = map[crewKey]*worker.Worker{}
+	r.crew, r.stops = map[crewKey]*worker.Worker{}, map[string]func(){}
 	if err = process.Sweep(e.Owner(r.id)); err == nil {
 		r.link, err = e.newLink(ctx, r.id, &store.Mirror{Site: r.host.Site})
 	}
@@ -165,8 +167,31 @@ func (r *replica) take(ctx context.Context, serial int, look bool) (job machine.
 	return job, r.crew[key], nil
 }
 
+// alone first ends any earlier job of the node that is still going on here, as one that the
+// run took for lost may be. Its clean-up would otherwise end the new job's processes too.
+func (r *replica) alone(ctx context.Context, node string) (_ context.Context, done func()) {
+	ctx, interrupt := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	r.mu.Lock()
+	stopEarlier := r.stops[node]
+	r.stops[node] = func() {
+		interrupt()
+		<-ended
+	}
+	r.mu.Unlock()
+	if stopEarlier != nil {
+		stopEarlier()
+	}
+	return ctx, func() {
+		interrupt()
+		close(ended)
+	}
+}
+
 // perform does a job, and wraps its result with the commits and logs that go with it.
 func (r *replica) perform(ctx context.Context, job machine.Job, w *worker.Worker) *relay.Parcel {
+	ctx, done := r.alone(ctx, job.Node.ID)
+	defer done()
 	if job.Work == machine.Deliver {
 		job.Branch = "" // each mirror places its own
 	}
