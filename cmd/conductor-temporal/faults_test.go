@@ -50,9 +50,9 @@ func (p *person) file(name string) string {
 // quicker to wait for, and would also end the jobs of a worker that is only slow.
 func (p *person) loses() {
 	p.Helper()
-	described, err := p.client.DescribeWorkflowExecution(p.Context(), "conductor/"+p.run, "")
+	described, err := p.client.DescribeWorkflow(p.Context(), "conductor/"+p.run, "")
 	must(p, err)
-	for _, activity := range described.GetPendingActivities() {
+	for _, activity := range described.RawResponse.GetPendingActivities() {
 		if activity.GetActivityType().GetName() != "perform" {
 			continue
 		}

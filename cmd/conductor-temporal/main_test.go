@@ -46,8 +46,8 @@ func (s suite) Run() (code int) {
 	shared.close()
 	reports, _ := filepath.Glob(raceLogs + "/*") // the pattern is valid
 	for _, path := range reports {
-		report, err := os.ReadFile(path)
-		fmt.Printf("FAIL: a process of conductor's had a race (%v):\n%s", err, report)
+		report, _ := os.ReadFile(path) // that it is there is enough to fail
+		fmt.Printf("FAIL: a process of conductor's had a race:\n%s", report)
 		code = 1
 	}
 	return code

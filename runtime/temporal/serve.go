@@ -147,7 +147,7 @@ func (s *server) perform(ctx context.Context, ticket relay.Ticket) (report relay
 	}
 	if err != nil {
 		s.log.Warn("a job could not be done", "run", ticket.RunID, "node", ticket.Node, "error", err)
-		return report, fmt.Errorf("%.*s", longestTrouble, err) //nolint:errorlint // only its words reach the workflow
+		return report, fmt.Errorf("%.*s", longestTrouble, err)
 	}
 	return report, nil
 }
