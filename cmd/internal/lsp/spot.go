@@ -33,7 +33,7 @@ type spot struct {
 
 func (w *workspace) spotAt(doc *document, at position) *spot {
 	offset := doc.offset(at)
-	s := &spot{workspace: w, doc: doc, policy: w.declarationsFor(doc), catalog: stdlib.Catalog(), offset: offset}
+	s := &spot{workspace: w, doc: doc, policy: w.declarationsFor(doc, offset), catalog: stdlib.Catalog(), offset: offset}
 	outside := func(char rune) bool {
 		return !unicode.IsLetter(char) && !unicode.IsDigit(char) && !strings.ContainsRune("_-.", char)
 	}

@@ -135,10 +135,13 @@ func (w *workspace) policyOf(path string) *policy {
 
 // declarationsFor returns as much as can be known of the policy around a document, even
 // while some of its files do not parse. For a file in no policy, that is its own folder.
-func (w *workspace) declarationsFor(doc *document) *policy {
+func (w *workspace) declarationsFor(doc *document, offset int) *policy {
 	p := w.policyOf(doc.path)
 	if p != nil && p.Root != nil {
 		return p
+	}
+	if mended := w.withoutLine(p, doc, offset); mended != nil {
+		return mended
 	}
 	buffers := w.buffers()
 	for path, text := range buffers {
@@ -164,6 +167,23 @@ func (w *workspace) declarationsFor(doc *document) *policy {
 	return &policy{Policy: &lang.Policy{Sources: &lang.Sources{}}}
 }
 
+// withoutLine returns the policy if all that keeps it from loading is the line being
+// typed. That takes one parse, where salvage takes one for each guess.
+func (w *workspace) withoutLine(p *policy, doc *document, offset int) *policy {
+	inDocument := func(diag *hcl.Diagnostic) bool {
+		return diag.Subject != nil && diag.Subject.Filename == p.names[doc.path]
+	}
+	if p == nil || !slices.ContainsFunc(p.diags, inDocument) {
+		return nil
+	}
+	buffers := w.buffers()
+	buffers[doc.path] = blankLine(doc.text, offset)
+	if mended := w.load(p.location, buffers); mended.Root != nil && mended.names[doc.path] != "" {
+		return mended
+	}
+	return nil
+}
+
 // salvage blanks the lines that do not parse and closes open blocks. The rest keeps its place.
 func salvage(text string) string {
 	const mostRepairs = 20
@@ -177,12 +197,17 @@ func salvage(text string) string {
 			text += "\n}\n"
 			continue
 		}
-		start := strings.LastIndexByte(text[:at], '\n') + 1
-		line, _, _ := strings.Cut(text[start:], "\n")
-		if strings.TrimSpace(line) == "" {
+		blanked := blankLine(text, at)
+		if blanked == text {
 			break
 		}
-		text = text[:start] + strings.Repeat(" ", len(line)) + text[start+len(line):]
+		text = blanked
 	}
 	return text
+}
+
+func blankLine(text string, offset int) string {
+	start := strings.LastIndexByte(text[:offset], '\n') + 1
+	line, _, _ := strings.Cut(text[start:], "\n")
+	return text[:start] + strings.Repeat(" ", len(line)) + text[start+len(line):]
 }
