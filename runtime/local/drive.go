@@ -41,7 +41,7 @@ func (s *Session) Drive(ctx context.Context, parallelism int, observer Observer)
 	defer stopJobs()
 	d := &driver{
 		Session: s, workers: map[*depot]*worker.Worker{}, observer: observer, parallelism: parallelism,
-		ended: make(chan machine.Event), follower: follow(ctx, s.engine.Log),
+		ended: make(chan machine.Event), idle: make(chan machine.Job), follower: follow(ctx, s.engine.Log),
 	}
 	for _, depot := range s.depots {
 		d.workers[depot] = s.worker(ctx, depot)
@@ -54,6 +54,7 @@ func (s *Session) Drive(ctx context.Context, parallelism int, observer Observer)
 	for ; d.running > 0; d.running-- { // only after an error: what these did is on their refs
 		<-d.ended
 	}
+	close(d.idle)
 	d.follower.stop()
 	if err = errors.Join(err, process.Sweep(s.hold.ID)); err != nil {
 		return fmt.Errorf("%w\nNothing finished is lost; once that is mended, go on with: conductor resume --run %s", err, s.hold.ID)
@@ -88,6 +89,7 @@ type driver struct {
 	parallelism int
 	running     int
 	ended       chan machine.Event
+	idle        chan machine.Job
 	// mustSync is set once the staged records may wait no longer, and syncDue fires
 	// when written ones have waited for syncDelay.
 	mustSync bool
@@ -177,12 +179,11 @@ func (d *driver) advance(ctx context.Context) error {
 	}
 	for _, job := range jobs {
 		d.running++
-		go func() {
-			if job.Work == machine.Deliver { // the job moves the branch, and nothing may move it back
-				d.follower.catchUp(ctx)
-			}
-			d.ended <- machine.Event{Type: machine.WorkEnded, Node: job.Node.ID, Work: job.Work, Result: d.workers[d.depotOf(job.Repo.Name)].Do(ctx, job)}
-		}()
+		select {
+		case d.idle <- job:
+		default:
+			go d.work(ctx, job)
+		}
 	}
 	if !deferred {
 		d.observer.Flush(state)
@@ -190,6 +191,17 @@ func (d *driver) advance(ctx context.Context) error {
 		d.refreshStateFile()
 	}
 	return nil
+}
+
+// work does a job, and then any that it is handed while idle. A new goroutine would have
+// to grow its stack again, which shows in a run of quick commands.
+func (d *driver) work(ctx context.Context, job machine.Job) {
+	for more := true; more; job, more = <-d.idle {
+		if job.Work == machine.Deliver { // the job moves the branch, and nothing may move it back
+			d.follower.catchUp(ctx)
+		}
+		d.ended <- machine.Event{Type: machine.WorkEnded, Node: job.Node.ID, Work: job.Work, Result: d.workers[d.depotOf(job.Repo.Name)].Do(ctx, job)}
+	}
 }
 
 // syncDelay is the longest that a command's record waits for others to share its sync.
