@@ -135,7 +135,7 @@ func (u *user) finish(records int) (id string) {
 }
 
 // The commands that read a whole journal. Each reports its time for 100,000 records, and
-// how many times that of 10,000 it is.
+// how many times the CPU of 10,000 that takes.
 func BenchmarkLongRuns(b *testing.B) {
 	program := release(b)
 	for name, phase := range longRuns {
@@ -152,11 +152,9 @@ func BenchmarkLongRuns(b *testing.B) {
 			}
 			for _, command := range []string{"status", "logs", "audit", "verify", "export $OUT/run.zip", "graph"} {
 				b.Run(strings.Fields(command)[0], func(b *testing.B) {
-					took := func(u *user) float64 {
-						return float64(u.race(b, []string{"sh", "-c", `rm -f "$OUT"/*.zip; exec "$0" ` + command + ` --run "$1"`, program, ids[u]}, nil))
-					}
-					short := took(users[0])
-					b.ReportMetric(took(users[1])/short, "x-tenth")
+					growth(b, users[0], users[1], func(u *user) []string {
+						return []string{"sh", "-c", `rm -f "$OUT"/*.zip; exec "$0" ` + command + ` --run "$1"`, program, ids[u]}
+					})
 				})
 			}
 		})

@@ -73,17 +73,24 @@ func release(b *testing.B) string {
 	return program
 }
 
-// race runs conductor's command and its peers' in turn, for about the given time or
+// race is raceFor two seconds, and three more for each peer.
+func (u *user) race(b *testing.B, ours []string, peers map[string][]string) cost {
+	b.Helper()
+	return u.raceFor(b, time.Duration(2+3*len(peers))*time.Second, ours, peers)
+}
+
+// raceFor runs conductor's command and its peers' in turn, for about the given time or
 // at least once, and reports on their medians. It returns conductor's.
-func (u *user) race(b *testing.B, ours []string, peers map[string][]string) time.Duration {
+func (u *user) raceFor(b *testing.B, limit time.Duration, ours []string, peers map[string][]string) cost {
 	b.Helper()
 	// On Linux a child's peak memory starts at its parent's, which making a fixture may have raised.
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	times, peak := map[string][]time.Duration{}, int64(0)
+	var cpu []time.Duration
 	commands := map[string][]string{"": ours}
 	maps.Copy(commands, peers)
-	for began, rounds := time.Now(), 0; rounds < 21 && time.Since(began) < 8*time.Second; rounds++ {
+	for began, rounds := time.Now(), 0; rounds < 21 && time.Since(began) < limit; rounds++ {
 		for name, argv := range commands {
 			u.sh("rm -f terraform.tfstate*")
 			cmd, start := u.command(argv[0], argv[1:]...), time.Now()
@@ -92,20 +99,36 @@ func (u *user) race(b *testing.B, ours []string, peers map[string][]string) time
 			}
 			times[name] = append(times[name], time.Since(start))
 			if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok && name == "" {
+				cpu = append(cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 				peak = max(peak, int64(usage.Maxrss)) //nolint:unconvert // its width depends on the platform
 			}
 		}
 	}
-	median := func(name string) time.Duration { return slices.Sorted(slices.Values(times[name]))[len(times[name])/2] }
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median("").Seconds()*1000, "ms")
+	b.ReportMetric(median(times[""]).Seconds()*1000, "ms")
+	b.ReportMetric(median(cpu).Seconds()*1000, "cpu-ms")
 	if runtime.GOOS == "linux" {
 		b.ReportMetric(float64(peak)/1024, "MiB")
 	}
 	for name := range peers {
-		b.ReportMetric(float64(median(name))/float64(median("")), "x-"+name)
+		b.ReportMetric(float64(median(times[name]))/float64(median(times[""])), "x-"+name)
 	}
-	return median("")
+	return cost{median(times[""]), median(cpu)}
+}
+
+// cost counts in cpu the programs that the command waited for.
+type cost struct{ elapsed, cpu time.Duration }
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+// growth times a command on a small case, and then reports on one ten times as large,
+// with how many times the CPU that takes.
+func growth(b *testing.B, small, large *user, argv func(*user) []string) {
+	b.Helper()
+	tenth := small.raceFor(b, time.Second, argv(small), nil)
+	b.ReportMetric(float64(large.race(b, argv(large), nil).cpu)/float64(tenth.cpu), "x-tenth")
 }
 
 var (
@@ -227,6 +250,29 @@ func atDesk(b *testing.B, files map[string]string) *user {
 	return u
 }
 
+// manyFiles are in folders of fifty.
+func manyFiles(count int) map[string]string {
+	files := map[string]string{}
+	for i := range count {
+		files[fmt.Sprintf("d%d/f%d", i%(count/50), i)] = strings.Repeat(fmt.Sprintln("line of file", i), 40)
+	}
+	return files
+}
+
+const commandExecutor = "executor \"default\" {\nkind = \"command\"\ncommand = [\"./edit.sh\"]\n}"
+
+// editingSteps is a chain of agents that each change one of manyFiles.
+func editingSteps(steps int, executor string) map[string]string {
+	files := map[string]string{"edit.sh": "#!/bin/sh\necho $CONDUCTOR_NODE >>d1/f1; echo '{}'\n"}
+	var phases strings.Builder
+	for i := range steps {
+		fmt.Fprintf(&phases, "phase \"p%d\" {\nstep \"s%[1]d\" { agent = agent.writer }\n}\n", i)
+		files["answers.txt"] += fmt.Sprintf("answer \"step.s%d\" { files = { \"d1/f1\" = \"%[1]d\" } }\n", i)
+	}
+	files["conductor.hcl"] = executor + "\ntier \"only\" { workflow = workflow.main }\nagent \"writer\" { writes = [\"**\"] }\nworkflow \"main\" {\n" + phases.String() + "}\n"
+	return files
+}
+
 // Thirty agents each change one file of 5,000. The peer is a shell loop that makes a
 // worktree and commits thirty times, and checks and records nothing.
 func BenchmarkAgentSteps(b *testing.B) {
@@ -235,21 +281,13 @@ for i in $(seq 30); do echo "$i" >>d1/f1; git add -A; git commit -qm "Step $i"; 
 	program := release(b)
 	for name, executor := range map[string]string{
 		"scripted":           "executor \"default\" {\nkind = \"scripted\"\nscript = \"answers.txt\"\n}",
-		"command":            "executor \"default\" {\nkind = \"command\"\ncommand = [\"./edit.sh\"]\n}",
-		"command-unconfined": "executor \"default\" {\nkind = \"command\"\ncommand = [\"./edit.sh\"]\n}\nsandbox { enabled = false }",
+		"command":            commandExecutor,
+		"command-unconfined": commandExecutor + "\nsandbox { enabled = false }",
 	} {
 		b.Run(name, func(b *testing.B) {
-			files := map[string]string{"edit.sh": "#!/bin/sh\necho $CONDUCTOR_NODE >>d1/f1; echo '{}'\n"}
-			for i := range 5000 {
-				files[fmt.Sprintf("d%d/f%d", i%100, i)] = strings.Repeat(fmt.Sprintln("line of file", i), 40)
-			}
-			var phases strings.Builder
-			for i := range 30 {
-				fmt.Fprintf(&phases, "phase \"p%d\" {\nstep \"s%[1]d\" { agent = agent.writer }\n}\n", i)
-				files["answers.txt"] += fmt.Sprintf("answer \"step.s%d\" { files = { \"d1/f1\" = \"%[1]d\" } }\n", i)
-			}
-			files["conductor.hcl"] = executor + "\ntier \"only\" { workflow = workflow.main }\nagent \"writer\" { writes = [\"**\"] }\nworkflow \"main\" {\n" + phases.String() + "}\n"
-			newUser(b, files).race(b, []string{program, "apply", "--auto-approve", "Edit"}, map[string][]string{"shell": {"sh", "-c", loop}})
+			files := editingSteps(30, executor)
+			maps.Copy(files, manyFiles(5000))
+			newUser(b, files).raceFor(b, 12*time.Second, []string{program, "apply", "--auto-approve", "Edit"}, map[string][]string{"shell": {"sh", "-c", loop}})
 		})
 	}
 }
@@ -267,7 +305,7 @@ step "end" { agent = agent.writer }
 }`,
 	}))
 	took := u.race(b, []string{release(b), "apply", "--auto-approve", "Sleep"}, nil)
-	b.ReportMetric(100*(float64(took)/float64(path)-1), "%-over-path")
+	b.ReportMetric(100*(float64(took.elapsed)/float64(path)-1), "%-over-path")
 }
 
 // A diamond of sub-tasks whose agents sleep, with two on one side and one
@@ -305,7 +343,7 @@ workflow "main" {
 }`,
 	}))
 	took := u.race(b, []string{release(b), "apply", "--auto-approve", "Sleep"}, nil)
-	b.ReportMetric(100*(float64(took)/float64(path)-1), "%-over-path")
+	b.ReportMetric(100*(float64(took.elapsed)/float64(path)-1), "%-over-path")
 }
 
 func laneSteps(lane string) string {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,9 +24,8 @@ func timeToOpen(b *testing.B, tab *browser, link func() string, selector string,
 		evaluate[bool](tab, "new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, true)))")
 		times = append(times, time.Since(began))
 	}
-	slices.Sort(times)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(times[len(times)/2].Milliseconds()), "ms")
+	b.ReportMetric(float64(median(times).Milliseconds()), "ms")
 }
 
 func BenchmarkPage(b *testing.B) {
