@@ -3,10 +3,11 @@ package fleet
 import (
 	"context"
 	"fmt"
-	"github.com/conductor/conductor/runtime/machine"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/conductor/conductor/runtime/machine"
 )
 
 // Feed keeps a mirror's journal and logs up to date, for one who follows it.
