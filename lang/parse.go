@@ -36,6 +36,9 @@ func ParseData(name, text string) (*hclsyntax.Body, hcl.Diagnostics) {
 func parseScanned(name string, scanned *scanner) (*hclsyntax.Body, hcl.Diagnostics) {
 	text, excess := scanned.text, scanned.excess
 	if excess == nil {
+		if body := parseInParts(name, scanned); body != nil {
+			return body, nil
+		}
 		return parseText(name, text)
 	}
 	// After a syntax error, the excess is most likely its echo.

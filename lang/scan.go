@@ -24,6 +24,8 @@ type scanner struct {
 	// scanner takes whatever it is unsure of to be still open.
 	malformed bool
 	excess    *excess
+	// parts are long runs of whole statements, in order.
+	parts []part
 }
 
 // excess is a limit that the text passes.
@@ -49,6 +51,8 @@ type frame struct {
 	start  int
 	// In a body: whether it has more than one line, and whether this one has an "=".
 	multiline, assigns bool
+	// In a body: where the lines start that are in no part yet.
+	partStart int
 	// In a string: its pieces so far, and the word that ends a heredoc.
 	pieces int
 	marker string
@@ -153,6 +157,9 @@ func (s *scanner) mark(top *frame, char byte, start int) {
 }
 
 func (s *scanner) endLine(top *frame) {
+	if top.kind == inBody {
+		s.endStatement(top)
+	}
 	s.lineStart, top.multiline, top.assigns = true, true, false
 	if top.kind != inBrackets {
 		top.endItem()
