@@ -48,11 +48,11 @@ var secretStores = []secretStore{
 	{places: []string{"$GEMINI_CLI_HOME/.gemini/oauth_creds.json", "$GEMINI_CLI_HOME/.gemini/gemini-credentials.json", "$GEMINI_CLI_HOME/.gemini/.env"}, cli: "GEMINI_API_KEY"},
 	{
 		places: []string{"~/.aws", "$AWS_SHARED_CREDENTIALS_FILE", "$AWS_CONFIG_FILE", "$AWS_WEB_IDENTITY_TOKEN_FILE", "$AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", "/run/secrets/eks.amazonaws.com"},
-		logins: []string{"AWS_", "CLAUDE_CODE_USE_BEDROCK"},
+		logins: []string{"AWS_", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS"},
 	},
 	{
 		places: []string{"~/.config/gcloud", "$CLOUDSDK_CONFIG", "$GOOGLE_APPLICATION_CREDENTIALS", "~/.boto", "~/.gsutil"},
-		logins: []string{"GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_CLOUD_PROJECT", "CLOUDSDK_", "CLAUDE_CODE_USE_VERTEX"},
+		logins: []string{"GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_CLOUD_PROJECT", "CLOUDSDK_", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD"},
 	},
 	{
 		places: []string{"~/.azure", "$AZURE_CONFIG_DIR", "$AZURE_FEDERATED_TOKEN_FILE"},

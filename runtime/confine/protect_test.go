@@ -103,6 +103,9 @@ func TestCloudLoginKeepsItsOwnFolder(t *testing.T) {
 	p.equal(p.inside(findSecrets), "")
 	p.credentials = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"}
 	p.equal(p.inside(findSecrets), ".aws/credentials")
+	t.Setenv("CLAUDE_CODE_USE_ANTHROPIC_AWS", "1")
+	p.credentials = []string{"CLAUDE_CODE_USE_ANTHROPIC_AWS"}
+	p.equal(p.inside(findSecrets), ".aws/credentials")
 }
 
 func TestAnAgentHasOnlyItsOwnVendorsLogin(t *testing.T) {
