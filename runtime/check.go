@@ -31,6 +31,9 @@ type CheckKind struct {
 	// Needs lists what Run would need from outside conductor, whether it is there or not.
 	// It changes nothing, and may be nil.
 	Needs func(ctx context.Context, request NeedsRequest) ([]Need, error)
+	// NeedsOnlyRepo says that Needs reads no setting. It is then asked even where only
+	// a run can tell the settings.
+	NeedsOnlyRepo bool
 }
 
 // CheckRequest is one run of a built-in check.

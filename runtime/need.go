@@ -60,7 +60,7 @@ func (n Need) Blocker(tier string) (Use, bool) {
 }
 
 // Needs lists, once each, what the tiers' built-in checks need. A check whose
-// settings only a run can tell is left out.
+// needs depend on settings that only a run can tell is left out.
 func Needs(ctx context.Context, kinds map[string]CheckKind, plan *compiler.Plan, tiers []*compiler.Tier, dirOf func(*compiler.Repo) string) ([]Need, error) {
 	lister := needLister{kinds: kinds, dirOf: dirOf, answered: map[string][]Need{}}
 	for _, tier := range tiers {
@@ -99,16 +99,19 @@ type needLister struct {
 }
 
 func (l *needLister) add(ctx context.Context, builtin *compiler.Builtin, repos []*compiler.Repo, use Use) (err error) {
-	ask := l.kinds[builtin.Kind].Needs
-	settings, known := knownSettings(builtin)
-	if ask == nil || !known {
+	kind := l.kinds[builtin.Kind]
+	settings, known := cty.EmptyObjectVal, true
+	if !kind.NeedsOnlyRepo {
+		settings, known = knownSettings(builtin)
+	}
+	if kind.Needs == nil || !known {
 		return nil
 	}
 	for _, repo := range repos {
 		key := repo.Name + " " + builtin.Kind + " " + settings.GoString()
 		needs, asked := l.answered[key]
 		if !asked {
-			if needs, err = ask(ctx, NeedsRequest{Settings: settings, Dir: l.dirOf(repo), Repo: repo}); err != nil {
+			if needs, err = kind.Needs(ctx, NeedsRequest{Settings: settings, Dir: l.dirOf(repo), Repo: repo}); err != nil {
 				return err
 			}
 			l.answered[key] = needs

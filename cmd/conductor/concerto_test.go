@@ -130,6 +130,16 @@ Mend abs
 	}
 }
 
+func TestConcertoSpendsNothingOnTestsWhoseResultsItCannotRead(t *testing.T) {
+	t.Parallel()
+	files := calculators["javascript"].files()
+	files["package.json"] = `{"scripts": {"test": "node add.test.js"}}`
+	u := newUser(t, files)
+	contains(t, u.conductor(1, "apply", "--auto-approve", "## Task\nMend abs\n## Acceptance criteria\n- Given zero, when abs is called, then it is zero").stderr,
+		"needs the result of each test: set `test_report`")
+	contains(t, u.try("conductor", "status").stderr, "no runs here")
+}
+
 // concertoModel plays every agent of std/concerto, on the Go calculator.
 func concertoModel(c claudetest.Conversation) claudetest.Move {
 	asksFor := func(field string) bool { return strings.Contains(string(c.Schema), `"`+field+`"`) }

@@ -18,7 +18,7 @@ func Kinds() []runtime.CheckKind {
 		Doc:  "The names of the tests for each criterion, by its id.",
 	}
 	return append([]runtime.CheckKind{
-		{Run: criteriaTested, Schema: compiler.CheckSchema{
+		{Run: criteriaTested, Needs: needsResults, NeedsOnlyRepo: true, Schema: compiler.CheckSchema{
 			Kind: "criteria_tested",
 			Doc:  "Runs the tests on the head. Every criterion needs a named test, and every named test must be seen to pass.",
 			Settings: []lang.AttrSchema{
@@ -26,7 +26,7 @@ func Kinds() []runtime.CheckKind {
 				tests,
 			},
 		}},
-		{Run: failsOnBase, Schema: compiler.CheckSchema{
+		{Run: failsOnBase, Needs: needsResults, NeedsOnlyRepo: true, Schema: compiler.CheckSchema{
 			Kind: "fails_on_base",
 			Doc:  "Lays the head's test files over the base and runs the tests. Every criterion needs a named test that fails there.",
 			Settings: []lang.AttrSchema{

@@ -40,7 +40,7 @@ func tracingKinds() []runtime.CheckKind {
 				{Name: "reader", Type: lang.String, Required: true, Doc: "The name of the agent that builds the specs."},
 			},
 		}},
-		{Run: ofDossier((*dossier).requirementsProven), Needs: needsResults, Schema: compiler.CheckSchema{
+		{Run: ofDossier((*dossier).requirementsProven), Needs: needsResults, NeedsOnlyRepo: true, Schema: compiler.CheckSchema{
 			Kind:     "requirements_proven",
 			Doc:      "Runs the tests on the head. Every requirement that is not withdrawn needs named tests that pass, and no placeholder.",
 			Settings: []lang.AttrSchema{dir, testFiles, except},
