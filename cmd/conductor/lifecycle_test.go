@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/evidence"
 	"github.com/conductor/conductor/runtime/machine"
 	"github.com/conductor/conductor/runtime/report"
 	"github.com/conductor/conductor/stdlib/executor/codex/codextest"
@@ -191,6 +192,9 @@ func TestStandardRunWithOnlyClaudeCodeAndNoPolicy(t *testing.T) {
 	contains(t, u.conductor(0, "apply", "--auto-approve", "--tier", "standard", "Say hello").stderr, "standard: claude opus, claude sonnet. One vendor")
 	requireBlockingGatesPassed(t, u.status(), 7)
 	contains(t, u.conductor(0, "verify").stdout, "the panel of gate.pre_release has one vendor's models only")
+	if strict := decode[evidence.Verdict](t, u.try("conductor", "verify", "--strict", "--json").stdout); len(strict.Problems) != 1 || !strings.Contains(strict.Problems[0], "chose its tier") {
+		t.Errorf("--strict refuses %q, want only the choice of tier", strict.Problems)
+	}
 
 	// A policy keeps the panel that it names, and is refused before any call.
 	writeFiles(t, u.dir, map[string]string{"conductor.hcl": `import "std/sdlc" {}`})

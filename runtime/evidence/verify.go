@@ -32,7 +32,7 @@ type Verdict struct {
 
 // Verify compares a replayed run with a commit, and with a policy that the
 // caller trusts. The replay has already shown that the run kept to its own policy,
-// in order. Strict makes every caveat a problem.
+// in order. Strict makes a problem of every caveat that the trusted policy did not choose.
 func Verify(state *machine.State, commit machine.Rev, trusted *compiler.Plan, policyDir string, strict bool) Verdict {
 	run := report.Build(state, "", false)
 	verdict := Verdict{
@@ -66,6 +66,11 @@ func Verify(state *machine.State, commit machine.Rev, trusted *compiler.Plan, po
 	}
 	if strict {
 		verdict.Problems, verdict.Caveats = append(verdict.Problems, verdict.Caveats...), []string{}
+	}
+	for _, node := range run.Nodes {
+		if node.Panel != nil && node.Panel.OneVendor {
+			verdict.Caveats = append(verdict.Caveats, fmt.Sprintf("the panel of %s has one vendor's models only", node.ID))
+		}
 	}
 	verdict.Verified = len(verdict.Problems) == 0
 	return verdict
@@ -145,11 +150,6 @@ func caveats(state *machine.State, run *report.Status) []string {
 	if by := state.Pin.Classification.By; by == machine.ByTierFlag || by == machine.BySignals {
 		if top := state.Plan.Tiers[len(state.Plan.Tiers)-1]; state.Tier != top {
 			found = append(found, fmt.Sprintf("whoever started the run chose its tier, %q", run.Tier))
-		}
-	}
-	for _, node := range run.Nodes {
-		if node.Panel != nil && node.Panel.OneVendor {
-			found = append(found, fmt.Sprintf("the panel of %s has one vendor's models only", node.ID))
 		}
 	}
 	if state.Pin.Classification.Estimate {
