@@ -108,6 +108,9 @@ func (a *app) offerOf(ctx context.Context, w *workplace, dir string, wanted []st
 	if err != nil {
 		return offer, err
 	}
+	if err := requireSandbox(ctx, policy.Plan.Sandbox, executorsIn(policy.Plan.Tiers)); err != nil {
+		return offer, err
+	}
 	if reason := confine.Unavailable(ctx, policy.Plan.Sandbox); reason != "" {
 		a.log.Warnf("Agents will run unconfined, and could read this worker's keys: %s", reason)
 	}
