@@ -22,6 +22,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"go.temporal.io/sdk/client"
 
+	"github.com/conductor/conductor/cmd/internal/blackbox"
 	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/stdlib/forge/forgetest"
 )
@@ -227,24 +228,13 @@ func newFleet(root string, s *server, examples ...string) (*fleet, error) {
 	return f, err
 }
 
-// env is that of a machine whose home is the folder. It has nothing of the real user's
-// but PATH and Go's build cache.
+// env is that of a machine whose home is the folder.
 func (f *fleet) env(home string) []string {
-	return []string{
-		"PATH=" + os.Getenv("PATH"), "CONDUCTOR_UNCONFINED=1", "HOME=" + home, "OUT=" + f.root + "/out", "TEMPORAL_ADDRESS=" + f.address(), "CONDUCTOR_TEMPORAL_KEY=" + sharedKey,
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=Tester", "GIT_AUTHOR_EMAIL=tester@example.com", "GIT_COMMITTER_NAME=Tester", "GIT_COMMITTER_EMAIL=tester@example.com",
-		"GOCACHE=" + buildCache(), "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false",
-		"GIT_TEMPLATE_DIR=", "GIT_TEST_FSYNC=0", "GORACE=atexit_sleep_ms=0 log_path=" + raceLogs + "/report",
-	}
+	return append(blackbox.Env(home),
+		"OUT="+f.root+"/out", "TEMPORAL_ADDRESS="+f.address(), "CONDUCTOR_TEMPORAL_KEY="+sharedKey,
+		"GIT_AUTHOR_NAME=Tester", "GIT_AUTHOR_EMAIL=tester@example.com", "GIT_COMMITTER_NAME=Tester", "GIT_COMMITTER_EMAIL=tester@example.com",
+	)
 }
-
-var buildCache = sync.OnceValue(func() string {
-	dir, _ := os.UserCacheDir() // without it, builds are only slower
-	if own := os.Getenv("GOCACHE"); own != "" {
-		return own
-	}
-	return filepath.Join(dir, "go-build")
-})
 
 func (f *fleet) sh(dir, script string, args ...string) error {
 	cmd := exec.Command("sh", slices.Concat([]string{"-c", script, "sh"}, args)...)

@@ -115,6 +115,7 @@ func (i *ticket) send(event, action string, sender forgetest.Role, comment strin
 
 // beforePush has the remote run a script before it takes each push.
 func (i *ticket) beforePush(script string) {
+	must(i.u, os.MkdirAll(i.bare+"/hooks", 0o755))
 	must(i.u, os.WriteFile(i.bare+"/hooks/pre-receive", fmt.Appendf(nil, "#!/bin/sh\nOUT=%s\n%s\n", i.u.out, script), 0o755))
 }
 

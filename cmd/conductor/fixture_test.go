@@ -13,39 +13,29 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
+	"github.com/conductor/conductor/cmd/internal/blackbox"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/internal/need"
 	"github.com/conductor/conductor/runtime/confine"
 	"github.com/conductor/conductor/runtime/report"
 )
 
-const initRepository = `find . -name '*.sh' -exec chmod +x {} + && git init -q -b main && git add -A && git commit -q --allow-empty -m 'Start'`
+const initRepository = `find . -name '*.sh' -exec chmod +x {} + && git init -q -b main && mkdir -p .git/hooks && git add -A && git commit -q --allow-empty -m 'Start'`
 
 // patience is how long a test waits for what should happen at once.
 const patience = time.Minute
 
-var goCache = sync.OnceValue(func() string {
-	out, _ := exec.Command("go", "env", "GOCACHE").Output() // without it, builds are only slower
-	return strings.TrimSpace(string(out))
-})
-
-// scratchEnv makes a home, a temporary folder and $OUT under dir, and returns an
-// environment that has nothing of the real user's but PATH and Go's build cache.
+// scratchEnv makes a home, a temporary folder and $OUT under dir, and returns their environment.
 func scratchEnv(tb testing.TB, dir string) []string {
 	tb.Helper()
 	writeFiles(tb, dir, map[string]string{
 		"home/.gitconfig": "[user]\nname = Tester\nemail = tester@example.com\n[protocol \"file\"]\nallow = always\n",
 		"tmp/.keep":       "", "out/.keep": "",
 	})
-	return []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + dir + "/home", "TMPDIR=" + dir + "/tmp", "OUT=" + dir + "/out",
-		"GIT_CONFIG_NOSYSTEM=1", "GOCACHE=" + goCache(), "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false", "GORACE=atexit_sleep_ms=0",
-		"CONDUCTOR_UNCONFINED=1", // the tests use a sandbox where there is one, and need none
-	}
+	return append(blackbox.Env(dir+"/home"), "TMPDIR="+dir+"/tmp", "OUT="+dir+"/out")
 }
 
 func writeFiles(tb testing.TB, dir string, files map[string]string) {

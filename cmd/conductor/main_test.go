@@ -4,15 +4,14 @@ package main
 
 import (
 	"flag"
+	"runtime"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/conductor/conductor/cmd/internal/blackbox"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files from what the program prints")
 
-// TestMain puts this binary on PATH as `conductor`, so every test runs it as a
-// real process.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"conductor": main})
+	blackbox.Suite{Programs: map[string]func(){"conductor": main}, Parallel: 2 * runtime.GOMAXPROCS(0)}.Main(m)
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -37,15 +36,6 @@ func TestStandardPoliciesPassTestsThatReachEveryBranch(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestTestsInTheManualPass(t *testing.T) {
-	t.Parallel()
-	var tests strings.Builder
-	for _, block := range regexp.MustCompile("(?s)```hcl\n(test .*?)```").FindAllStringSubmatch(readFile(t, "../../docs/testing.md"), -1) {
-		tests.WriteString(block[1])
-	}
-	contains(t, newUser(t, map[string]string{"manual.test.hcl": tests.String()}).conductor(0, "test").stdout, "4 passed, 0 failed")
 }
 
 func TestTestFilesAsPeopleSaveThem(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -27,8 +28,17 @@ type terminal struct {
 	screen *process.Tail
 }
 
+// heedHangups lets the programs that tests start be hung up on. Under nohup they would
+// inherit that it is ignored.
+func heedHangups() {
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+}
+
 func (u *user) inTerminal(args ...string) *terminal {
 	u.Helper()
+	heedHangups()
 	term := &terminal{user: u, cmd: u.command("conductor", args...), screen: &process.Tail{Limit: 1 << 20}}
 	blocking, err := pty.StartWithSize(term.cmd, &pty.Winsize{Rows: 24, Cols: 100})
 	must(u, err)
