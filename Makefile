@@ -1,7 +1,7 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build install dist demo shop test soak lint bench screenshots
+.PHONY: build install dist demo shop test race soak lint bench screenshots
 
 build:
 	$(GO) build -o bin/ ./cmd/conductor ./cmd/conductor-temporal
@@ -24,8 +24,14 @@ shop:
 test:
 	$(GO) test -timeout 60m ./...
 
-# The long forms of the simulation and of the kill test.
+# Needs a C compiler.
+race:
+	CGO_ENABLED=1 $(GO) test -race -count 1 -timeout 60m ./...
+
+# The long forms of the tests.
 soak:
+	$(GO) test ./compiler/diff -run Random -places 5
+	$(GO) test ./cmd/conductor-temporal -run Conformance -long
 	$(GO) test ./runtime/machine -run Simulation -runs 10000 -timeout 30m
 	$(GO) test ./cmd/conductor -run Killed -kills 200 -timeout 30m
 	$(GO) test ./cmd/conductor-temporal -run LongRun -steps 10000 -v -timeout 60m
