@@ -87,7 +87,8 @@ func changesEverywhere(files *git.Snapshot, dir string, now *project.Policy) ([]
 	if err != nil {
 		return nil, err
 	} else if len(was.Roots) == 0 || len(now.Roots) == 0 { // conductor writes that side for this machine
-		return changesSince(was, now)
+		changes, _, err := changesSince(was, now)
+		return changes, err
 	}
 	all, seen := []diff.Change{}, map[string]bool{}
 	for i, installed := range setsOfCLIs() {
@@ -102,7 +103,7 @@ func changesEverywhere(files *git.Snapshot, dir string, now *project.Policy) ([]
 			return nil, err
 		}
 		was.Like = location.Like
-		changes, err := changesSince(was, there)
+		changes, varies, err := changesSince(was, there)
 		if err != nil {
 			return nil, err
 		}
@@ -113,6 +114,9 @@ func changesEverywhere(files *git.Snapshot, dir string, now *project.Policy) ([]
 				}
 				all = append(all, change)
 			}
+		}
+		if !varies {
+			break
 		}
 	}
 	return all, nil
@@ -130,16 +134,18 @@ func setsOfCLIs() [][]string {
 	return sets
 }
 
-func changesSince(earlier project.Location, now *project.Policy) ([]diff.Change, error) {
+// changesSince also says whether either policy asks which agent CLIs are installed.
+func changesSince(earlier project.Location, now *project.Policy) (changes []diff.Change, varies bool, err error) {
+	asks := func(sources *lang.Sources) bool { return sources.Files[lang.InstalledFile] != "" }
 	was, err := earlier.Load()
 	if invalid, broken := errors.AsType[*project.InvalidError](err); broken { // the change may well be what mends it
 		return []diff.Change{{Tiers: []string{}, Effect: diff.Effect{
 			Direction: diff.Unclear, Subject: "the old policy", Aspect: "does not compile", Note: invalid.Error(),
-		}}}, nil
+		}}}, true, nil
 	} else if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return diff.Plans(was.Plan, now.Plan), nil
+	return diff.Plans(was.Plan, now.Plan), asks(was.Plan.Sources) || asks(now.Plan.Sources), nil
 }
 
 // findEarlier gives the old policy all that the new one took from this machine.
