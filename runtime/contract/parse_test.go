@@ -152,7 +152,7 @@ func TestWhatIsNotWellFormed(t *testing.T) {
 	}
 }
 
-// Each input would take minutes if Parse went back over what it had read.
+// However often one thing is repeated, what follows it is still read.
 func TestALongRunOfOneThing(t *testing.T) {
 	for _, unit := range []string{"when then ", "and x\n", "```x\n", "- Given a\n", "# h\n", "<!--\n", "<!---->", "@a\n", "*", "|"} {
 		text := head + "- Given a, when b, then c\n" + strings.Repeat(unit, 1<<17/len(unit)) + "\n## Criteria\n- a wish"

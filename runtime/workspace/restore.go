@@ -67,12 +67,17 @@ var unfinished = []string{
 // standAt makes git, as the next job will run it, agree with the engine that the
 // worktree is at this commit. It points the refs at the commit too.
 func (t *Tree) standAt(ctx context.Context, rev machine.Rev, refs ...string) error {
-	for _, name := range unfinished {
+	var updates strings.Builder
+	leftovers := unfinished
+	if exists(t.pool.Repo.CommonDir, "reftable") { // the worktree then has a table of its own for HEAD and its like
+		leftovers = append([]string{"reftable/tables.list.lock"}, unfinished...)
+		updates.WriteString("delete CHERRY_PICK_HEAD\ndelete REVERT_HEAD\n")
+	}
+	for _, name := range leftovers {
 		if err := os.RemoveAll(filepath.Join(t.GitDir, name)); err != nil {
 			return err
 		}
 	}
-	var updates strings.Builder
 	for _, ref := range append(refs, "HEAD") {
 		fmt.Fprintf(&updates, "update %s %s\n", ref, rev.Commit)
 	}
