@@ -158,13 +158,13 @@ func (l *link) settle(id string, origin machine.Place) error {
 }
 
 // unpack puts a parcel's commits on their refs. Those that come with an origin are the
-// bases, and all others build on them.
+// bases, and all others build on them or on their history, which a shallow clone lacks.
 func (l *link) unpack(ctx context.Context, parcel *relay.Parcel) error {
 	for _, pack := range parcel.Packs {
 		var err error
 		repo := l.remotes[pack.Repo].Repo
-		if parcel.Origin != nil {
-			err = l.unpackBase(ctx, pack)
+		if parcel.Origin != nil || repo.IsShallow() {
+			err = l.unpackAndDeepen(ctx, pack)
 		} else {
 			err = repo.UnpackNext(ctx, pack.Objects)
 		}
@@ -180,8 +180,8 @@ func (l *link) unpack(ctx context.Context, parcel *relay.Parcel) error {
 	return nil
 }
 
-// unpackBase also fetches what the base builds on, if the clone is behind its remote or shallow.
-func (l *link) unpackBase(ctx context.Context, pack relay.Pack) error {
+// unpackAndDeepen also fetches what the pack builds on, if the clone is behind its remote or shallow.
+func (l *link) unpackAndDeepen(ctx context.Context, pack relay.Pack) error {
 	remote, commits := l.remotes[pack.Repo], slices.Collect(maps.Values(pack.Refs))
 	if remote.Repo.Unpack(ctx, bytes.NewReader(pack.Objects), commits) == nil {
 		return nil

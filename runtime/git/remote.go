@@ -76,11 +76,10 @@ func (r Remote) fetch(ctx context.Context, refspec string, options ...string) er
 
 // Unshallow fetches the history that a shallow clone lacks.
 func (r Remote) Unshallow(ctx context.Context) error {
-	shallow, err := r.Repo.Run(ctx, "rev-parse", "--is-shallow-repository")
-	if shallow == "true" {
-		err = r.fetch(ctx, "HEAD", "--quiet", "--unshallow")
+	if !r.Repo.IsShallow() {
+		return nil
 	}
-	return err
+	return r.fetch(ctx, "HEAD", "--quiet", "--unshallow")
 }
 
 // CheckPush makes sure that a push would be let in, and sends nothing.

@@ -107,6 +107,12 @@ type Call struct {
 	Stdout, Stderr io.Writer
 }
 
+// IsShallow reports whether the clone's history is cut off.
+func (r *Repo) IsShallow() bool {
+	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
+	return err == nil
+}
+
 // DiffTree is a call that compares trees or commits. Git would first read the checkout's
 // whole index, which takes longer than most comparisons, so it is shown none.
 func (r *Repo) DiffTree(args ...string) Call {
