@@ -128,7 +128,7 @@ case $CONDUCTOR_NODE.$CONDUCTOR_ATTEMPT in
 shaper.*) sleep 6; echo "on $WORKER" >&2; echo '{"cost_usd": 1, "outputs": {"contract": {"task": "Greet people", "criteria": [{"given": "a name", "when": "it runs", "then": "it greets"}]}}}'; exit ;;
 esac`+writeOrPass)
 	p.shell("git switch -q -c topic && git push -q origin main~:refs/heads/topic")
-	says(t, p.applies(1), "a pull request would publish them")
+	says(t, p.withoutSandbox().applies(1), "a pull request would publish them") // only workers need one
 	p.shell("git push -q origin topic")
 
 	says(t, p.applies(0), "Shaped", "/pull/")

@@ -54,8 +54,7 @@ func TestWorkerRefusesWhatItCannotServe(t *testing.T) {
 	p := f.author(t, chain+"executor \"absent\" {\nkind = \"command\"\ncommand = [\"no-such-agent\"]\n}\n", "")
 	_, all := p.exits(1, "conductor", "worker", "--executor", "absent")
 	says(t, all, "executor.absent", "no-such-agent")
-	_, all = p.exits(1, "sh", "-c", `mkdir ../bare && for program in conductor conductor-temporal git; do ln -s "$(command -v $program)" ../bare; done &&
-		PATH=$PWD/../bare CONDUCTOR_UNCONFINED= conductor worker`)
+	_, all = f.person(t, "app").withoutSandbox().exits(1, "conductor", "worker") // its own policy has no agent, but a run's may
 	says(t, all, "there is no sandbox")
 	worker, err := startDaemon(p.command("conductor", "worker"), p.dir+"/../worker.log")
 	must(t, err)

@@ -49,6 +49,20 @@ func (p *person) colleague() *person {
 	return other
 }
 
+// withoutSandbox is the same person, with no sandbox on PATH and no leave to do without.
+func (p *person) withoutSandbox() *person {
+	p.Helper()
+	bin := scratch(p)
+	for _, name := range []string{"conductor", "conductor-temporal", "git"} {
+		program, err := exec.LookPath(name)
+		must(p, err)
+		must(p, os.Symlink(program, filepath.Join(bin, name)))
+	}
+	same := *p
+	same.environ = slices.Concat(p.environ, []string{"PATH=" + bin, "CONDUCTOR_UNCONFINED="})
+	return &same
+}
+
 // cast is the part of a policy that the tests share. Its executor notes each call, and runs agent.sh.
 const cast = `
 tier "only" { workflow = workflow.main }

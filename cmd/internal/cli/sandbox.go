@@ -15,10 +15,18 @@ import (
 // unconfinedVariable lets agents run on a machine that has no sandbox. It turns none off.
 const unconfinedVariable = "CONDUCTOR_UNCONFINED"
 
-// requireSandbox refuses to start agents with all of the user's rights, unless the policy
-// or the user has chosen that. A scripted executor starts no agent.
+// requireSandbox is requireSandboxForAgents, unless every executor is scripted and so starts none.
 func requireSandbox(ctx context.Context, policy compiler.Sandbox, executors []*compiler.Executor) error {
-	if policy.Disabled || os.Getenv(unconfinedVariable) == "1" || !slices.ContainsFunc(executors, func(executor *compiler.Executor) bool { return !executor.Scripted }) {
+	if !slices.ContainsFunc(executors, func(executor *compiler.Executor) bool { return !executor.Scripted }) {
+		return nil
+	}
+	return requireSandboxForAgents(ctx, policy)
+}
+
+// requireSandboxForAgents refuses to start them with all of the user's rights, unless the
+// policy or the user has chosen that.
+func requireSandboxForAgents(ctx context.Context, policy compiler.Sandbox) error {
+	if policy.Disabled || os.Getenv(unconfinedVariable) == "1" {
 		return nil
 	}
 	if reason := confine.Unavailable(ctx, policy); reason != "" {
@@ -30,17 +38,17 @@ func requireSandbox(ctx context.Context, policy compiler.Sandbox, executors []*c
 
 // localExecutors lists those that the proposal may start on this machine.
 func (p *proposal) localExecutors() (executors []*compiler.Executor) {
+	if p.request.onWorkers { // they also ask the shaper and the classifier
+		return nil
+	}
 	plan := p.Policy.Plan
 	if p.needsShaping() {
-		executors = append(executors, plan.Shaper.Executor)
+		executors = append(executors, executorsOf(plan.Shaper)...)
 	}
 	if p.Classification == nil && plan.Classifier != nil {
-		executors = append(executors, plan.Classifier.Executor)
+		executors = append(executors, executorsOf(plan.Classifier)...)
 	}
-	if !p.request.onWorkers {
-		executors = append(executors, executorsIn(p.reachableTiers())...)
-	}
-	return executors
+	return append(executors, executorsIn(p.reachableTiers())...)
 }
 
 func executorsIn(tiers []*compiler.Tier) (executors []*compiler.Executor) {

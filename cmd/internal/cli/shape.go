@@ -63,7 +63,7 @@ func (a *app) shapeAlone(ctx context.Context, p *proposal) (shaped contract.Cont
 	if err = errors.Join(shaperErr, err); err != nil {
 		return shaped, err
 	}
-	if err := errors.Join(p.locate(ctx, w), requireSandbox(ctx, p.Policy.Plan.Sandbox, []*compiler.Executor{shaper.Executor})); err != nil {
+	if err := errors.Join(p.locate(ctx, w), requireSandbox(ctx, p.Policy.Plan.Sandbox, executorsOf(shaper))); err != nil {
 		return shaped, err
 	}
 	err = a.withDraft(ctx, w, p, func(draft *local.Draft) error {

@@ -108,7 +108,7 @@ func (a *app) offerOf(ctx context.Context, w *workplace, dir string, wanted []st
 	if err != nil {
 		return offer, err
 	}
-	if err := requireSandbox(ctx, policy.Plan.Sandbox, executorsIn(policy.Plan.Tiers)); err != nil {
+	if err := requireSandboxForAgents(ctx, policy.Plan.Sandbox); err != nil { // a run brings its own policy, and so its own agents
 		return offer, err
 	}
 	if reason := confine.Unavailable(ctx, policy.Plan.Sandbox); reason != "" {
