@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/conductor/conductor/stdlib/executor/internal/agentcli"
 )
@@ -42,7 +43,8 @@ type ToolResult struct {
 
 // TakePrompt fills in Prompt and Schema from the first text that asks for an answer.
 func (c *Conversation) TakePrompt(text string) {
-	if prompt, schema, ok := agentcli.CutSchema(text); ok && c.Schema == nil {
-		c.Prompt, c.Schema = prompt, schema
+	heading := agentcli.WithSchema("", nil)
+	if at := strings.LastIndex(text, heading); at >= 0 && c.Schema == nil {
+		c.Prompt, c.Schema = strings.TrimPrefix(text[:at], agentcli.TaskHeading), json.RawMessage(strings.TrimSpace(text[at+len(heading):]))
 	}
 }

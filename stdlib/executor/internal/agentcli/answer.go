@@ -28,15 +28,6 @@ func WithSchema(prompt string, schema json.RawMessage) string {
 	return prompt + schemaHeading + string(schema)
 }
 
-// CutSchema undoes WithSchema.
-func CutSchema(text string) (prompt string, schema json.RawMessage, ok bool) {
-	at := strings.LastIndex(text, schemaHeading)
-	if at < 0 {
-		return "", nil, false
-	}
-	return strings.TrimPrefix(text[:at], TaskHeading), json.RawMessage(strings.TrimSpace(text[at+len(schemaHeading):])), true
-}
-
 // AnswerIn returns the JSON object that starts a line and ends a model's message,
 // in a code fence or not. A message with two such objects is ambiguous, and has none.
 // Nor is an error an answer, though it would fit a schema whose fields are all optional.
