@@ -33,7 +33,7 @@ workflow "main" {
 func compile(tb testing.TB) *compiler.Plan {
 	tb.Helper()
 	sources := &lang.Sources{Files: map[string]string{"p.hcl": policy}}
-	loaded, diags := lang.Load([]string{"p.hcl"}, sources)
+	loaded, diags := lang.Layers{}.Load([]string{"p.hcl"}, sources)
 	plan, diags := compiler.Compile(loaded, diags, compiler.Catalog{DefaultExecutor: "any", Executors: []compiler.ExecutorSchema{{Kind: "any"}}})
 	if diags.HasErrors() {
 		tb.Fatal(diags)

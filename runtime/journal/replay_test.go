@@ -56,7 +56,7 @@ var dawn = time.Date(2030, 1, 1, 6, 0, 0, 0, time.UTC)
 func pinned(tb testing.TB, policy string) (machine.Event, machine.Compile) {
 	tb.Helper()
 	sources := &lang.Sources{Roots: []string{"conductor.hcl"}, Files: map[string]string{"conductor.hcl": policy}}
-	loaded, diags := lang.Load(sources.Roots, sources)
+	loaded, diags := lang.Layers{}.Load(sources.Roots, sources)
 	plan, diags := compiler.Compile(loaded, diags, compiler.Catalog{Executors: []compiler.ExecutorSchema{{Kind: "fake"}}, DefaultExecutor: "fake"})
 	if diags.HasErrors() {
 		tb.Fatal(diags)

@@ -23,7 +23,7 @@ type plans map[string]*compiler.Plan
 func (p plans) compile(sources *lang.Sources) (*compiler.Plan, error) {
 	text := sources.Files[policyFile]
 	if p[text] == nil {
-		policy, loaded := lang.Load(sources.Roots, sources)
+		policy, loaded := lang.Layers{}.Load(sources.Roots, sources)
 		plan, diags := compiler.Compile(policy, loaded, compiler.Catalog{
 			Executors: []compiler.ExecutorSchema{{Kind: "fake"}, {Kind: "other"}}, DefaultExecutor: "fake",
 		})

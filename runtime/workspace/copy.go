@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/conductor/conductor/internal/filecopy"
 )
 
 // copyInto replaces name, under the folder dir, with a copy of a file or folder. It
@@ -35,7 +37,7 @@ func copyInto(from, dir, name string) error {
 		if err = errors.Join(err, relErr); err != nil {
 			return err
 		}
-		return copyEntry(root, path.Join(name, filepath.ToSlash(inside)), source, entry)
+		return filecopy.Entry(root, path.Join(name, filepath.ToSlash(inside)), source, entry)
 	})
 }
 
@@ -47,29 +49,6 @@ func blameLink(root *os.Root, name string, err error) error {
 		}
 	}
 	return err
-}
-
-func copyEntry(root *os.Root, name, source string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	switch {
-	case err != nil:
-		return err
-	case entry.IsDir():
-		return root.Mkdir(name, 0o755)
-	case entry.Type() == fs.ModeSymlink:
-		target, err := os.Readlink(source)
-		if err != nil {
-			return err
-		}
-		return root.Symlink(target, name)
-	case !entry.Type().IsRegular(): // a socket, say
-		return nil
-	}
-	data, err := os.ReadFile(source)
-	if err != nil {
-		return err
-	}
-	return root.WriteFile(name, data, info.Mode().Perm())
 }
 
 // CopyOut copies a file or folder of the worktree into the folder to.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/internal/filecopy"
 	"github.com/conductor/conductor/runtime/git"
 	"github.com/conductor/conductor/stdlib/detect"
 )
@@ -123,40 +123,11 @@ func copyTree(from string, to *os.Root, name string) error {
 			return nil
 		}
 		if err == nil {
-			err = copyEntry(to, name+filepath.ToSlash(strings.TrimPrefix(file, source)), file, entry)
+			err = filecopy.Dated(to, name+filepath.ToSlash(strings.TrimPrefix(file, source)), file, entry)
 		}
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) {
 			return nil
 		}
 		return err
 	})
-}
-
-func copyEntry(to *os.Root, name, source string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	switch {
-	case err != nil:
-		return err
-	case entry.IsDir():
-		return to.Mkdir(name, 0o755)
-	case entry.Type() == fs.ModeSymlink:
-		target, err := os.Readlink(source)
-		if err != nil {
-			return err
-		}
-		return to.Symlink(target, name)
-	case !entry.Type().IsRegular():
-		return nil
-	}
-	in, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
-	out, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close(), to.Chtimes(name, info.ModTime(), info.ModTime()))
 }
