@@ -98,7 +98,7 @@ func TestPinnedSourcesCompileToTheSamePlan(t *testing.T) {
 	if err := json.Unmarshal(stored, &sources); err != nil {
 		t.Fatal(err)
 	}
-	loaded, diags := lang.Load(sources.Roots, &sources)
+	loaded, diags := lang.Layers{}.Load(sources.Roots, &sources)
 	again, diags := compiler.Compile(loaded, diags, catalog)
 	if diags.HasErrors() {
 		t.Fatal(diags)

@@ -10,15 +10,10 @@ import (
 
 var directives = []string{"import", "override"}
 
-// Load reads the root files and all that they import or name in file(). The
-// policy's Sources are always set, so that diagnostics can show their lines. Its
+// Load reads the layers, the root files, and all that they import or name in file().
+// The policy's Sources are always set, so that diagnostics can show their lines. Its
 // Root is nil when a policy file could not be read or parsed: the declarations
 // are then too incomplete to check.
-func Load(roots []string, resolver Resolver) (*Policy, hcl.Diagnostics) {
-	return Layers{}.Load(roots, resolver)
-}
-
-// Load is the package's Load, with these layers too.
 func (layers Layers) Load(roots []string, resolver Resolver) (*Policy, hcl.Diagnostics) {
 	root := &Block{Schema: Language}
 	l := &loader{

@@ -15,7 +15,7 @@ import (
 const root = "conductor.hcl"
 
 func TestLoadPinsWhatItReads(t *testing.T) {
-	policy, diags := lang.Load([]string{root}, &lang.Sources{
+	policy, diags := lang.Layers{}.Load([]string{root}, &lang.Sources{
 		Modules: map[string][]string{"std/base": {"std/base/a.hcl"}, "./std/own": {"./std/own/a.hcl"}, "unused": {"unused/a.hcl"}},
 		Files: map[string]string{
 			root:              "agent \"mine\" {}\nimport \"std/base\" {}\nimport \"./std/own\" {}\noverride \"agent\" \"base\" { prompt = file(\"p.md\") }",
@@ -69,7 +69,7 @@ func TestLoadNamesTheCause(t *testing.T) {
 		"a large policy":    {reading(100, strings.Repeat(" ", lang.MaxFileSize)), "limit of 32 MiB"},
 		"many files":        {reading(lang.MaxFiles+5, ""), "of 20000 files"},
 	} {
-		if _, diags := lang.Load([]string{root}, &lang.Sources{Files: c.files}); len(diags) != 1 || !strings.Contains(diags[0].Detail, c.want) {
+		if _, diags := (lang.Layers{}).Load([]string{root}, &lang.Sources{Files: c.files}); len(diags) != 1 || !strings.Contains(diags[0].Detail, c.want) {
 			t.Errorf("%s: want one error with %q, got %.300v", name, c.want, diags)
 		}
 	}

@@ -22,7 +22,7 @@ func sdlcPlanFrom(t *testing.T, files lang.Resolver) *compiler.Plan {
 	if err != nil {
 		t.Fatal(err)
 	}
-	policy, diags := lang.Load(roots, files)
+	policy, diags := lang.Layers{}.Load(roots, files)
 	plan, diags := compiler.Compile(policy, diags, stdlib.Catalog())
 	if diags.HasErrors() {
 		t.Fatal(diags)

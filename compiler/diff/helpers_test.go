@@ -23,7 +23,7 @@ func (f files) compile() (*compiler.Plan, hcl.Diagnostics) {
 	sources := &lang.Sources{Files: maps.Clone(f)}
 	sources.Files[lang.InstalledFile] = "claude\n"
 	roots := slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(name string) bool { return path.Ext(name) != ".hcl" })
-	policy, diags := lang.Load(roots, sources)
+	policy, diags := lang.Layers{}.Load(roots, sources)
 	return compiler.Compile(policy, diags, stdlib.Catalog())
 }
 

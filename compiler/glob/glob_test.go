@@ -104,7 +104,7 @@ func TestOverlapAgreesWithTryingEveryPath(t *testing.T) {
 	for i, a := range sets {
 		candidates := slices.Collect(index.Candidates(a))
 		for j, b := range sets {
-			if example, found := glob.Overlap(a, b); found {
+			if example, found := new(glob.Comparer).Overlap(a, b); found {
 				overlaps++
 				if !isPath(example) || !a.Match(example) || !b.Match(example) || !slices.Contains(candidates, j) {
 					t.Fatalf("%q and %q do not share %q, or the index misses it", a.Patterns(), b.Patterns(), example)
@@ -140,7 +140,7 @@ func TestAComparerSpendsBoundedWork(t *testing.T) {
 
 func BenchmarkOverlap(b *testing.B) {
 	for b.Loop() {
-		glob.Overlap(
+		new(glob.Comparer).Overlap(
 			set(b, "**/test/**", "**/*_test.*", "**/*.spec.*", "!**/CLAUDE.md", "!**/*.conductor.hcl", "!**/*.md"),
 			set(b, "docs/**/*.md", "**/README.md"),
 		)

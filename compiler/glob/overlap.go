@@ -14,11 +14,6 @@ const (
 	searchWork = 200
 )
 
-// Overlap returns a shortest path that some pair of the sets' patterns share
-// and that neither set excludes. Where the patterns are too intricate to decide,
-// it reports an overlap with no example.
-func Overlap(a, b *Set) (example string, found bool) { return new(Comparer).Overlap(a, b) }
-
 // Comparer compares many sets within one bound on work, and remembers what took
 // a search. Its zero value is ready.
 type Comparer struct {
@@ -34,8 +29,9 @@ type comparison struct {
 // undecided errs on the safe side.
 var undecided = comparison{found: true}
 
-// Overlap is the function of that name. Once the Comparer's work is spent, every
-// further pair of sets is too intricate to decide.
+// Overlap returns a shortest path that some pair of the sets' patterns share and that
+// neither set excludes. Where the patterns are too intricate to decide, as all are once
+// the Comparer's work is spent, it reports an overlap with no example.
 func (c *Comparer) Overlap(a, b *Set) (example string, found bool) {
 	if a == nil || b == nil {
 		return "", false
