@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"slices"
+	"context"
 
 	"github.com/spf13/cobra"
 
@@ -15,26 +15,32 @@ func (a *app) auditCommand() *cobra.Command {
 		Use:   "audit",
 		Short: "List every dispatch, verdict and transition of a run",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			var trail audit.Trail
-			var byEvent [][]audit.Entry // none is shown until the whole journal is accepted
-			_, _, err := a.readRun(cmd.Context(), func(event machine.Event, state *machine.State) {
-				byEvent = append(byEvent, trail.Follow(event, state))
-			})
-			if err != nil {
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.audit(cmd.Context()) },
+	})
+}
+
+// audit shows nothing until the whole journal is accepted.
+func (a *app) audit(ctx context.Context) error {
+	var trail audit.Trail
+	var table view.AuditTable
+	var byEvent [][]audit.Entry
+	_, _, err := a.readRun(ctx, func(event machine.Event, state *machine.State) {
+		if entries := trail.Follow(event, state); a.json {
+			byEvent = append(byEvent, entries)
+		} else {
+			table.Add(entries)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	a.out.Audit(table)
+	for _, entries := range byEvent {
+		for _, entry := range entries {
+			if err := view.JSON(a.out, entry); err != nil {
 				return err
 			}
-			entries := slices.Concat(byEvent...)
-			if !a.json {
-				a.out.Audit(entries)
-				return nil
-			}
-			for _, entry := range entries {
-				if err := view.JSON(a.out, entry); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
-	})
+		}
+	}
+	return nil
 }

@@ -10,10 +10,15 @@ import (
 	"github.com/conductor/conductor/runtime/machine"
 )
 
-// Audit prints one row for each entry. The JSON has what a row cuts short.
-func (p *Printer) Audit(entries []audit.Entry) {
-	rows := make([][]span, len(entries))
-	for i, entry := range entries {
+// AuditTable has one row for each entry. The JSON has what a row cuts short.
+type AuditTable struct{ rows [][]span }
+
+// Audit prints the table.
+func (p *Printer) Audit(table AuditTable) { p.table("", table.rows) }
+
+// Add keeps only the rows, which are a fraction of their entries' size.
+func (t *AuditTable) Add(entries []audit.Entry) {
+	for _, entry := range entries {
 		kind := plain(string(entry.Type))
 		switch {
 		case entry.Type == audit.Veto || entry.Failure != "" || entry.Verdict != "" && entry.Verdict != machine.Pass:
@@ -23,9 +28,8 @@ func (p *Printer) Audit(entries []audit.Entry) {
 		case entry.To != "":
 			kind = faint(kind.text)
 		}
-		rows[i] = []span{faint(strconv.Itoa(entry.Seq)), faint(entry.Time.UTC().Format(time.RFC3339)), kind, bold(entry.Node), plain(auditDetail(entry))}
+		t.rows = append(t.rows, []span{faint(strconv.Itoa(entry.Seq)), faint(entry.Time.UTC().Format(time.RFC3339)), kind, bold(entry.Node), plain(auditDetail(entry))})
 	}
-	p.table("", rows)
 }
 
 func auditDetail(e audit.Entry) string {

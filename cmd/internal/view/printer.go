@@ -88,7 +88,7 @@ func (p *Printer) write(spans ...span) {
 			painter.EnableColor()
 			text = painter.Sprint(text)
 		}
-		fmt.Fprint(p.out, text)
+		_, _ = p.out.WriteString(text) // Flush reports a failure
 	}
 }
 
@@ -156,11 +156,12 @@ func (p *Printer) table(indent string, rows [][]span) {
 			widths[i] = max(widths[i], min(widest, width(cell.text)))
 		}
 	}
+	laid := make([]span, 0, 2*len(widths)+2)
 	for _, row := range rows {
 		for len(row) > 1 && row[len(row)-1].text == "" {
 			row = row[:len(row)-1]
 		}
-		laid, column := append(make([]span, 0, 2*len(row)), plain(indent)), len(indent)
+		laid, column := append(laid[:0], plain(indent)), len(indent)
 		for i, cell := range row[:len(row)-1] {
 			if widths[i] > 0 {
 				laid, column = append(laid, cell, plain(strings.Repeat(" ", 2+max(0, widths[i]-width(cell.text))))), column+widths[i]+2
