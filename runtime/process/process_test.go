@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/process"
+	"github.com/conductor/conductor/runtime/process/processtest"
 )
 
 // TestMain lets this program play the conductor that resumes a run.
@@ -56,23 +57,17 @@ func start(ctx context.Context, t *testing.T, site process.Site, script string) 
 	return pid, result
 }
 
-// running is false for a process that is ending, which has given up its memory.
-func running(pid int) bool {
-	memory, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-	return err == nil && !strings.HasPrefix(string(memory), "0 ")
-}
-
 func TestCancellationEndsAStubbornGrandchild(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancelCause(t.Context())
 	pid, done := start(ctx, t, newSite(t, rand.Text()), `trap "" TERM; `+grandchild+"wait")
-	if !running(pid) {
+	if !processtest.Running(t, pid) {
 		t.Fatal("the grandchild never ran")
 	}
 	cause := errors.New("out of time")
 	cancel(cause)
-	if err := <-done; !errors.Is(err, cause) || running(pid) {
-		t.Errorf("Run = %v; grandchild running: %t", err, running(pid))
+	if err := <-done; !errors.Is(err, cause) || processtest.Running(t, pid) {
+		t.Errorf("Run = %v; grandchild running: %t", err, processtest.Running(t, pid))
 	}
 }
 
@@ -102,8 +97,8 @@ func TestSweepFromAnotherProcessEndsOnlyItsOwn(t *testing.T) {
 	if output, err := exec.Command(os.Args[0], "sweep", run).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	if running(own) || !running(similar) || !running(unrelated) {
-		t.Fatalf("running: own %t, similar %t, unrelated %t", running(own), running(similar), running(unrelated))
+	if processtest.Running(t, own) || !processtest.Running(t, similar) || !processtest.Running(t, unrelated) {
+		t.Fatalf("running: own %t, similar %t, unrelated %t", processtest.Running(t, own), processtest.Running(t, similar), processtest.Running(t, unrelated))
 	}
 	if err := <-done; err == nil {
 		t.Error("the swept program succeeded")
@@ -118,8 +113,8 @@ func TestChildThatHoldsTheOutputDoesNotHangRun(t *testing.T) {
 			pid, done := start(t.Context(), t, newSite(t, rand.Text()), grandchild+"exit "+strconv.Itoa(code))
 			select {
 			case err := <-done:
-				if (err == nil) != (code == 0) || code == 0 && running(pid) {
-					t.Errorf("Run = %v; child running: %t", err, running(pid))
+				if (err == nil) != (code == 0) || code == 0 && processtest.Running(t, pid) {
+					t.Errorf("Run = %v; child running: %t", err, processtest.Running(t, pid))
 				}
 			case <-time.After(30 * time.Second):
 				t.Error("Run waits for the child")

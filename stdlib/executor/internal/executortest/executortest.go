@@ -8,9 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	goruntime "runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/process"
+	"github.com/conductor/conductor/runtime/process/processtest"
 	"github.com/conductor/conductor/stdlib/executor/internal/program"
 )
 
@@ -146,21 +146,12 @@ func WantText(t *testing.T, got any, parts ...string) {
 // WantEnded fails the test if the process whose id is in a file still runs.
 func WantEnded(t *testing.T, dir, pidFile string) {
 	t.Helper()
-	pid := strings.TrimSpace(ReadFile(t, dir, pidFile))
-	// A process that has ended stays a zombie until something collects it.
-	var state string
-	if goruntime.GOOS == "linux" { // where ps may not be installed
-		stat, _ := os.ReadFile("/proc/" + pid + "/stat") // it is gone once the process is
-		_, state, _ = strings.Cut(string(stat), ") ")
-	} else {
-		out, err := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
-		if errors.Is(err, exec.ErrNotFound) {
-			t.Fatal(err)
-		}
-		state = strings.TrimSpace(string(out))
+	pid, err := strconv.Atoi(strings.TrimSpace(ReadFile(t, dir, pidFile)))
+	if err != nil {
+		t.Fatal(err)
 	}
-	if state != "" && state[0] != 'Z' {
-		t.Errorf("process %s is still running, in state %s", pid, state)
+	if processtest.Running(t, pid) {
+		t.Errorf("process %d is still running", pid)
 	}
 }
 
