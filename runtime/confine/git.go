@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/conductor/conductor/runtime/process"
 )
@@ -37,9 +36,8 @@ func (g gitCall) run(ctx context.Context, stdout io.Writer, arguments ...string)
 	stderr := process.Tail{Limit: 2048}
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, g.stdin, stdout, &stderr
 	cmd.Env = slices.Concat(process.Environ(), []string{"GIT_OPTIONAL_LOCKS=0"}, g.env)
-	cmd.WaitDelay = time.Second
 	process.Isolate(cmd)
-	if err := cmd.Run(); err != nil {
+	if err := process.RunWhole(cmd); err != nil {
 		return fmt.Errorf("git %s: %w: %s", arguments[0], err, stderr.String())
 	}
 	return nil

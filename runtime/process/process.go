@@ -54,7 +54,6 @@ func (s Site) Run(ctx context.Context, command Command) error {
 	cmd.Dir = s.Dir
 	cmd.Env = slices.Concat(s.Env, command.Env, []string{"PWD=" + s.Dir, ownerVariable + "=" + s.Owner + "/"})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, command.Stderr
-	cmd.WaitDelay = grace
 	Isolate(cmd)
 	cmd.Cancel = func() error { return terminateGroup(cmd.Process) }
 	if len(s.Sandbox) > 0 {
@@ -64,7 +63,7 @@ func (s Site) Run(ctx context.Context, command Command) error {
 		defer runtime.UnlockOSThread()
 	}
 
-	err := cmd.Run()
+	err := RunWhole(cmd)
 	if cmd.Process != nil {
 		killGroup(cmd.Process)
 	}

@@ -123,6 +123,42 @@ func TestChildThatHoldsTheOutputDoesNotHangRun(t *testing.T) {
 	}
 }
 
+// stalling is a writer that outlasts the grace once, as any does on a machine that swaps.
+type stalling struct {
+	got     []byte
+	started string
+}
+
+func (w *stalling) Write(data []byte) (int, error) {
+	if w.got = append(w.got, data...); len(w.got) == len(data) {
+		if err := os.WriteFile(w.started, nil, 0o600); err != nil {
+			return 0, err
+		}
+		time.Sleep(3 * time.Second)
+	}
+	return len(data), nil
+}
+
+func TestSlowWriterGetsAllOfTheOutput(t *testing.T) {
+	t.Parallel()
+	for name, child := range map[string]string{"alone": "", "with a child that holds it": "sleep 60 & "} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			site := newSite(t, rand.Text())
+			sibling, _ := start(t.Context(), t, site, "echo $$; exec sleep 60")
+			output := &stalling{started: site.Dir + "/started"}
+			script := child + "printf first; until [ -e started ]; do sleep 0.01; done; printf ' second' >&2; printf ' third'"
+			err := site.Run(t.Context(), process.Command{Argv: []string{"sh", "-c", script}, Stdout: output, Stderr: output})
+			if err != nil || string(output.got) != "first second third" {
+				t.Errorf("Run = %v, with the output %q", err, output.got)
+			}
+			if child == "" && !processtest.Running(t, sibling) {
+				t.Error("another program of the same owner was ended")
+			}
+		})
+	}
+}
+
 func TestRunGivesTheSiteAndNothingElse(t *testing.T) {
 	t.Setenv("INHERITED", "leak")
 	site := newSite(t, rand.Text())
