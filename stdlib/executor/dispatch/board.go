@@ -39,7 +39,11 @@ type Board struct {
 func (d Desk) board() Board {
 	board := Board{Over: !d.Driven(), Asking: d.Asking(), Ready: []Launch{}, Ended: []string{}, AtWork: []string{}}
 	for _, t := range d.tickets() {
-		switch t.stage() {
+		stage := t.stage()
+		if !t.has(ticketFile) { // it is being withdrawn, and the files that told its stage may have gone
+			continue
+		}
+		switch stage {
 		case offered, launched: // Claude Code may have refused the launch
 			board.Ready = append(board.Ready, Launch{Subagent: t.Subagent, Description: t.Node, Prompt: t.ID})
 		case working:

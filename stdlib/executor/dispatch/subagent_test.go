@@ -1,12 +1,15 @@
 package dispatch_test
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -55,6 +58,37 @@ func TestASubagentThatIsSlowToStartGetsItsOwnTicket(t *testing.T) {
 			t.Errorf("the slow ticket's report gave %v, or the other still waits", err)
 		}
 	})
+}
+
+// The board is read file by file, while the driver removes them.
+func TestTicketsThatAreBeingWithdrawnAreNotOfferedAgain(t *testing.T) {
+	const tickets = 40
+	ctx, desk, driver := attach(t, t.TempDir(), time.Hour)
+	call, withdraw := context.WithCancel(ctx)
+	var calls sync.WaitGroup
+	defer calls.Wait()
+	defer withdraw()
+	for range tickets {
+		calls.Go(func() {
+			if taken, err := offer(call, driver); err == nil {
+				_, _ = taken.Call(call, runtime.Request{Log: io.Discard})
+			}
+		})
+	}
+	for agent := range tickets {
+		board, err := desk.Next(ctx)
+		must(t, err)
+		launch(t, desk, board.Ready[0].Prompt)
+		handle(t, desk, fmt.Sprintf(`{"hook_event_name":"SubagentStart","agent_id":"%d","agent_type":"conductor:any-reader"}`, agent))
+	}
+	withdraw()
+	for working := true; working; {
+		board, err := desk.Next(call)
+		if err != nil || len(board.Ready) > 0 {
+			t.Fatalf("the board is %+v (%v)", board, err)
+		}
+		working = len(board.AtWork) > 0
+	}
 }
 
 func TestTheCostIsReadFromTheTranscript(t *testing.T) {
