@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,18 +47,30 @@ func (t *Tree) Capture(ctx context.Context) (Change, error) {
 
 func (t *Tree) snapshot(ctx context.Context) (string, error) {
 	var complaints strings.Builder
-	add := t.call("add", "--all")
-	add.Stderr = &complaints
-	err := t.pool.Repo.Exec(ctx, add)
+	err := t.addAll(ctx, &complaints)
 	if strings.Contains(complaints.String(), "embedded git repository") || strings.Contains(complaints.String(), "does not have a commit checked out") {
 		if err = t.dissolveRepositories(ctx); err == nil {
-			_, err = t.Git(ctx, "add", "--all")
+			err = t.addAll(ctx, nil)
 		}
 	}
 	if err != nil {
 		return "", err
 	}
 	return t.Git(ctx, "write-tree")
+}
+
+func (t *Tree) addAll(ctx context.Context, complaints io.Writer) error {
+	add := t.call("add", "--all", "--verbose")
+	add.Stderr = complaints
+	report, err := t.pool.Repo.Output(ctx, add)
+	var added []string
+	for line := range strings.SplitSeq(report+"\n", "'\n") {
+		if path, ok := strings.CutPrefix(line, "add '"); ok {
+			added = append(added, path)
+		}
+	}
+	t.settle(added)
+	return err
 }
 
 // dissolveRepositories turns each repository that a job made inside the worktree

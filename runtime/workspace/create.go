@@ -41,9 +41,6 @@ func (t *Tree) create(ctx context.Context, at machine.Rev, recipe Recipe) (err e
 	if err := t.checkOut(ctx, at); err != nil {
 		return err
 	}
-	if err := t.ageFiles(ctx); err != nil {
-		return err
-	}
 	if recipe.Setup != nil || len(recipe.Copy) > 0 {
 		if err := t.setUp(ctx, recipe); err != nil {
 			return err

@@ -126,9 +126,12 @@ func (t *Tree) Scratch() string { return t.file("sandbox") }
 // ContainerHome returns a folder to be $HOME in this worktree's containers.
 func (t *Tree) ContainerHome() string { return t.file("home") }
 
+// seeEveryEdit undoes settings by which git would miss an edit that keeps a file's size and time.
+var seeEveryEdit = []string{"-c", "core.trustCtime=true", "-c", "core.checkStat=default"}
+
 func (t *Tree) call(args ...string) git.Call {
 	return git.Call{
-		Args: slices.Concat([]string{"-c", "core.excludesFile=" + t.file("exclude")}, args),
+		Args: slices.Concat(seeEveryEdit, []string{"-c", "core.excludesFile=" + t.file("exclude")}, args),
 		Dir:  t.Dir,
 		Env: []string{
 			"GIT_DIR=" + t.GitDir, "GIT_COMMON_DIR=" + t.pool.Repo.CommonDir,
