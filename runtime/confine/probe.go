@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/process"
 )
 
 const probeTimeout = 10 * time.Second
@@ -67,9 +68,10 @@ func probe() (found tools, reason string) {
 	defer cancel()
 	argv := append(found.command(arguments), "/bin/sh", "-c", ":")
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.WaitDelay = time.Second
-	if output, err := cmd.CombinedOutput(); err != nil {
-		cause, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	if err := process.RunWhole(cmd); err != nil {
+		cause, _, _ := strings.Cut(strings.TrimSpace(output.String()), "\n")
 		return tools{}, fmt.Sprintf("The program %s cannot start a sandbox here (%s); %s.", program, cmp.Or(cause, err.Error()), mend)
 	}
 	return found, ""

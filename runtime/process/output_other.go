@@ -2,10 +2,11 @@
 
 package process
 
-import (
-	"io"
-	"os"
-)
+import "os/exec"
 
-// drain is never reached here, where a pipe has no deadline and is read to its end.
-func drain(io.Writer, *os.File) error { return os.ErrDeadlineExceeded }
+// RunWhole is cmd.Run for a command with a context. A pipe has no deadline here, so
+// its writers get only what they have taken when the grace is over.
+func RunWhole(cmd *exec.Cmd) error {
+	cmd.WaitDelay = grace
+	return cmd.Run()
+}

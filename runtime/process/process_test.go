@@ -159,6 +159,26 @@ func TestSlowWriterGetsAllOfTheOutput(t *testing.T) {
 	}
 }
 
+// late is an input that ends only after the grace.
+type late struct{}
+
+func (late) Read([]byte) (int, error) {
+	time.Sleep(3 * time.Second)
+	return 0, io.EOF
+}
+
+func TestSlowInputEndsNoOtherProgram(t *testing.T) {
+	t.Parallel()
+	site := newSite(t, rand.Text())
+	sibling, _ := start(t.Context(), t, site, "echo $$; exec sleep 60")
+	if err := site.Run(t.Context(), process.Command{Argv: []string{"true"}, Stdin: late{}}); err != nil {
+		t.Error(err)
+	}
+	if !processtest.Running(t, sibling) {
+		t.Error("another program of the same owner was ended")
+	}
+}
+
 func TestRunGivesTheSiteAndNothingElse(t *testing.T) {
 	t.Setenv("INHERITED", "leak")
 	site := newSite(t, rand.Text())
