@@ -40,7 +40,7 @@ func (d Desk) board() Board {
 	board := Board{Over: !d.Driven(), Asking: d.Asking(), Ready: []Launch{}, Ended: []string{}, AtWork: []string{}}
 	for _, t := range d.tickets() {
 		stage := t.stage()
-		if !t.has(ticketFile) { // it is being withdrawn, and the files that told its stage may have gone
+		if t.withdrawn() {
 			continue
 		}
 		switch stage {

@@ -124,12 +124,17 @@ func (d Desk) tickets() (open []*ticket) {
 
 // find returns nil if no open ticket matches.
 func (d Desk) find(matches func(*ticket) bool) *ticket {
-	open := d.tickets()
-	if at := slices.IndexFunc(open, matches); at >= 0 {
-		return open[at]
+	for _, t := range d.tickets() {
+		if matches(t) && !t.withdrawn() {
+			return t
+		}
 	}
 	return nil
 }
+
+// withdrawn is to be asked after a ticket's other files have been read. Its own file is
+// the first to go, so if that is still there, so were they.
+func (t *ticket) withdrawn() bool { return !t.has(ticketFile) }
 
 func (d Desk) heldBy(agentID string) *ticket {
 	if agentID == "" {
