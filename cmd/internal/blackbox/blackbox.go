@@ -67,7 +67,8 @@ func Env(home string) []string {
 		"PATH=" + os.Getenv("PATH"), "HOME=" + home,
 		"CONDUCTOR_UNCONFINED=1", // the tests use a sandbox where there is one, and need none
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_TEMPLATE_DIR=",
-		"GOCACHE=" + goCache(), "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0",
+		"GOCACHE=" + goCache(), "GOTOOLCHAIN=local", "CGO_ENABLED=0",
+		"GOFLAGS=-buildvcs=false -vet=off", // the examples' tests run many times, and make lint vets them
 		"GORACE=atexit_sleep_ms=0 log_path=" + raceLogs + "/report",
 	}
 }
