@@ -60,16 +60,21 @@ func (t *Tree) snapshot(ctx context.Context) (string, error) {
 }
 
 func (t *Tree) addAll(ctx context.Context, complaints io.Writer) error {
+	// add also records the new times of a file whose content is as it was, without naming it.
+	stale, err := t.Git(ctx, "diff-files", "--name-only", "-z", "--ignore-submodules")
+	if err != nil {
+		return err
+	}
+	recorded := git.Fields(stale)
 	add := t.call("add", "--all", "--verbose")
 	add.Stderr = complaints
 	report, err := t.pool.Repo.Output(ctx, add)
-	var added []string
 	for line := range strings.SplitSeq(report+"\n", "'\n") {
 		if path, ok := strings.CutPrefix(line, "add '"); ok {
-			added = append(added, path)
+			recorded = append(recorded, path)
 		}
 	}
-	t.settle(added)
+	t.settle(recorded)
 	return err
 }
 

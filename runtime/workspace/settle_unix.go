@@ -14,8 +14,8 @@ const clockLag = 20 * time.Millisecond
 
 // settle waits until git would see a further edit to any of these files. Git compares
 // times by the second, and reads a file anyway only if it was modified in the second of
-// the index. So it can miss an edit to one that has just been written with an old time,
-// as by cp -p, until that second has passed.
+// the index. So it can miss an edit to one that has just changed and has an old time,
+// as after cp -p or chmod, until that second has passed.
 func (t *Tree) settle(paths []string) {
 	var latest int64
 	for _, path := range paths {
