@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -148,13 +147,9 @@ func (d Desk) record(agentID, message string, reminder Response) (Response, erro
 	case noAnswer != nil && t.has(messageFile): // they are a farewell, after a handback
 		return Response{}, nil
 	case noAnswer != nil && !t.has(remindedFile):
-		return reminder, t.write(remindedFile, "")
+		return reminder, t.tell(remindedFile, "")
 	}
-	err := t.write(messageFile, message)
-	if errors.Is(err, os.ErrNotExist) { // it was withdrawn just now
-		err = nil
-	}
-	return Response{}, err
+	return Response{}, t.tell(messageFile, message)
 }
 
 // endTurn keeps the orchestrator, once, from leaving a run that needs it. It shows a

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -85,7 +86,15 @@ func (t *ticket) stage() stage {
 const stoppedEarly = "its subagent was stopped, or failed, before it answered"
 
 // fail ends the call without waiting for a report, and spends no retry.
-func (t *ticket) fail(reason string) error { return t.write(faultFile, reason) }
+func (t *ticket) fail(reason string) error { return t.tell(faultFile, reason) }
+
+// tell writes a file for the driver, which has no use for it if it has just withdrawn the ticket.
+func (t *ticket) tell(name, text string) error {
+	if err := t.write(name, text); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}
 
 // note adds a line to the step's log, which also shows that the subagent has not stalled.
 func (t *ticket) note(line string) {
