@@ -2,11 +2,17 @@
 
 package process
 
-import "os/exec"
+import (
+	"errors"
+	"os/exec"
+)
 
 // RunWhole is cmd.Run for a command with a context. A pipe has no deadline here, so
-// its writers get only what they have taken when the grace is over.
+// output that is still open when the grace is over may be cut short, and is an error.
 func RunWhole(cmd *exec.Cmd) error {
 	cmd.WaitDelay = grace
-	return cmd.Run()
+	if err := cmd.Run(); !errors.Is(err, exec.ErrWaitDelay) {
+		return err
+	}
+	return errors.New("it exited, but its output did not end")
 }
